@@ -1,0 +1,66 @@
+// One lowered pipeline: what code generation compiles. A call goes through these steps, in order:
+//
+//  1. The runtime checks each buffer's type and dimensions, and finds overlaps. The arguments' symbols are bound.
+//  2. If any assumption fails, the call does nothing but report the bits of those that failed. The caller then runs
+//     the variant that was lowered without them.
+//  3. If any buffer is a bounds query, each such buffer takes its `required` region, and the call returns.
+//  4. `checks` runs, and then each buffer whose `used` holds must cover its `required` region.
+//  5. `body` runs.
+//
+// Ranges and congruences of the arguments' symbols already include the assumptions, so an assumption's condition
+// is written over `raw` symbols, which have none.
+#pragma once
+
+#include "ir/arena.h"
+#include "ir/stmt.h"
+
+namespace heddle::ir {
+
+/// One field of an argument, under two names that are bound to the same value.
+struct Field {
+    const Symbol *raw = nullptr;     ///< For step 2.
+    const Symbol *assumed = nullptr; ///< For steps 3 to 5.
+};
+
+struct ArgumentDimension {
+    Field min, extent, stride;
+    Expr required_min, required_max;
+};
+
+enum class ArgumentKind : uint8_t { Scalar, Input, Output };
+
+/// How a buffer's elements coincide with those of an output other than itself.
+enum class Overlap : uint8_t { None, SamePositions, Other };
+
+struct Argument {
+    ArgumentKind kind;
+    std::string name;
+    Type type;
+    SourceLocation where; ///< For error messages.
+
+    const Symbol *scalar = nullptr; ///< Of `type`, except that an int32 is an index.
+
+    const Buffer *buffer = nullptr; ///< Offset 0 is the element at the mins.
+    std::vector<ArgumentDimension> dimensions;
+    Expr used;
+    std::string required_by;              ///< Names who needs the region, for the error when it is not covered.
+    const Symbol *overlap = nullptr;      ///< An Overlap, as an index.
+    const Symbol *misalignment = nullptr; ///< The device address of offset 0, modulo 16.
+};
+
+struct Assumption {
+    int bit; ///< 0 to 63; several may share one.
+    Expr condition;
+};
+
+struct Module {
+    std::unique_ptr<Arena> arena = std::make_unique<Arena>();
+    std::string name;
+    std::vector<Argument> arguments; ///< Inputs in the caller's order, then one output per Func and tuple element.
+    std::vector<Assumption> assumptions;
+    bool may_outgrow_outputs = false; ///< An output's required region may be larger than the one asked for.
+    bool uses_device = false;
+    Stmt checks, body;
+};
+
+} // namespace heddle::ir

@@ -1,0 +1,141 @@
+// Statements: immutable trees over interned expressions. A null Stmt does nothing.
+#pragma once
+
+#include "ir/expr.h"
+
+#include <heddle/error.h>
+
+#include <array>
+#include <memory>
+#include <variant>
+#include <vector>
+
+namespace heddle::ir {
+
+struct StmtNode;
+using Stmt = std::shared_ptr<const StmtNode>;
+
+enum class LoopKind : uint8_t { Serial, Parallel, Vectorized, Unrolled, GpuBlock, GpuThread, GpuLane };
+
+struct Block {
+    std::vector<Stmt> stmts;
+};
+
+/// Runs `body` for `counter` in [begin, end), which may be empty. Code generation sees only the first three kinds.
+///
+/// A Vectorized loop has begin 0 and a constant end, and its iterations are lanes that run each statement together:
+/// a value that depends on `counter` is a vector. Nested ones multiply, the innermost varying fastest. Inside one,
+/// loop bounds and allocations are the same for all lanes, no loop is Parallel, and an If on a vector masks every
+/// access beneath it, loads within offsets and conditions included. Where lanes store to one address, the last wins.
+struct For {
+    const Symbol *counter;
+    Expr begin, end;
+    LoopKind kind;
+    Stmt body;
+};
+
+/// Evaluates `condition` once, before either branch.
+struct If {
+    Expr condition;
+    Stmt then_case, else_case;
+};
+
+/// Evaluates `value` now. `symbol` is in scope in `body`, and varies by lane if `value` does.
+struct Let {
+    const Symbol *symbol;
+    Expr value;
+    Stmt body;
+};
+
+struct Write {
+    const Buffer *buffer;
+    Expr offset, value;
+};
+
+/// Evaluates every offset and value, and only then writes.
+struct Store {
+    std::vector<Write> writes;
+};
+
+/// Replaces buffer[offset] by `updated`, a function of `old`, indivisibly and with relaxed ordering. Each lane of a
+/// vector does so in turn.
+struct AtomicUpdate {
+    const Buffer *buffer;
+    Expr offset;
+    const Symbol *old;
+    Expr updated;
+};
+
+/// Uninitialised storage for the product of `extents` (each at least 0; the product may overflow, which is a
+/// run-time error), live during `body`. For Shared memory it only marks the lifetime.
+struct Allocate {
+    const Buffer *buffer;
+    std::vector<Expr> extents;
+    Stmt body;
+};
+
+enum class Side : uint8_t { Host, Device };
+
+/// Makes an Argument or Mirrored buffer current on `side`, and with `writes` stale on the other, for `body`.
+struct Acquire {
+    const Buffer *buffer;
+    Side side;
+    bool writes;
+    Stmt body;
+};
+
+/// On the host only. Unless `condition` holds, frees what is allocated and returns an error. Its text is `parts`
+/// with the index `values` between them, so there is one more part than values.
+struct Assert {
+    Expr condition;
+    ErrorKind kind;
+    std::vector<std::string> parts;
+    std::vector<Expr> values;
+};
+
+/// Runs `body` on the device, on every thread of every block; nothing if a size is 0 or less. Sizes are known on
+/// the host, and `blocks` may exceed the hardware's grid in y and z. Axis 0 is x.
+struct Launch {
+    std::string name; ///< The user's text: not yet a symbol name, and not unique.
+    std::array<const Symbol *, 3> block_index, thread_index;
+    std::array<Expr, 3> blocks, threads;
+    Expr shared_bytes;
+    Stmt body;
+};
+
+/// Every thread of the block waits for the others, and sees their stores.
+struct Barrier {};
+
+/// Marks `body` as the computation of one Func.
+struct Produce {
+    std::string name;
+    Stmt body;
+};
+
+struct StmtNode {
+    std::variant<Block, For, If, Let, Store, AtomicUpdate, Allocate, Acquire, Assert, Launch, Barrier, Produce> form;
+};
+
+template <typename Form>
+const Form *as(const Stmt &stmt) {
+    return stmt ? std::get_if<Form>(&stmt->form) : nullptr;
+}
+
+/// Drops what can do nothing (an empty body, a constant condition) and flattens nested blocks, so may return null.
+Stmt make(StmtNode node);
+
+template <typename Form>
+Stmt make(Form form) {
+    return make(StmtNode{std::move(form)});
+}
+
+inline Stmt block(std::vector<Stmt> stmts) {
+    return make(Block{std::move(stmts)});
+}
+inline Stmt guard(Expr condition, Stmt body) {
+    return make(If{condition, std::move(body), nullptr});
+}
+
+const char *to_string(LoopKind kind);
+
+} // namespace heddle::ir

@@ -1,0 +1,23 @@
+// How the compiler reports errors: the user's with a cause and a remedy, its own as failed invariants.
+#pragma once
+
+#include <fmt/core.h>
+#include <heddle/error.h>
+
+#include <string>
+#include <vector>
+
+namespace heddle {
+
+/// Throws a CompileError. `cause` names the Func and directive; `remedy` says what to change.
+[[noreturn]] void refuse(ErrorKind kind, SourceLocation where, const std::string &cause, const std::string &remedy);
+
+[[noreturn]] void internal_error(const std::string &what, SourceLocation where = SourceLocation::here());
+
+inline void invariant(bool holds, const char *what, SourceLocation where = SourceLocation::here()) {
+    if (!holds) internal_error(what, where);
+}
+
+std::string join(const std::vector<std::string> &parts, const char *separator = ", ");
+
+} // namespace heddle
