@@ -1,12 +1,34 @@
-# One object library per folder, so that each can be built and tested alone.
 add_library(heddle_internal INTERFACE)
-target_include_directories(heddle_internal INTERFACE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(heddle_internal INTERFACE
+    ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR})
 target_include_directories(heddle_internal SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(heddle_internal INTERFACE
+    heddle_fmt heddle_llvm ${BOOST_CONTEXT_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
 
+# One archive per folder. Tests link the archives, and so reach internals; libheddle takes them whole.
+set(parts)
 foreach(part support ir arith lang evaluate plan gpu lower codegen emulator driver)
-    file(GLOB sources CONFIGURE_DEPENDS ${part}/*.cpp)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${part}/*.cpp)
     if(sources)
-        add_library(heddle_${part} OBJECT ${sources})
+        add_library(heddle_${part} STATIC ${sources})
         target_link_libraries(heddle_${part} PUBLIC heddle_internal)
+        list(PREPEND parts heddle_${part})
     endif()
 endforeach()
+
+add_library(heddle_parts INTERFACE)
+target_link_libraries(heddle_parts INTERFACE ${parts})
+
+list(TRANSFORM parts REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
+add_library(heddle SHARED ${objects})
+target_include_directories(heddle INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(heddle INTERFACE cxx_std_17)
+target_link_libraries(heddle PRIVATE heddle_internal)
+if(TARGET heddle_runtime)
+    target_link_libraries(heddle PUBLIC heddle_runtime)
+endif()
+target_link_options(heddle PRIVATE
+    LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:-Bsymbolic-functions LINKER:--no-undefined)
+set_target_properties(heddle PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)

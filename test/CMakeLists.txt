@@ -1,0 +1,68 @@
+find_package(Catch2 REQUIRED)
+include(Catch)
+
+# Tests spend their time in Heddle and in generated code, so their own code is built for a quick build.
+add_library(heddle_test_options INTERFACE)
+target_compile_options(heddle_test_options INTERFACE -O0 $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
+target_include_directories(heddle_test_options INTERFACE
+    ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include/halide)
+target_link_libraries(heddle_test_options INTERFACE heddle_internal Catch2::Catch2)
+
+add_library(heddle_test_main STATIC main/main.cpp main/run_tests.cpp)
+target_link_libraries(heddle_test_main PUBLIC heddle_test_options)
+set_source_files_properties(main/run_tests.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+if(Catch2_VERSION_MAJOR EQUAL 2)
+    target_precompile_headers(heddle_test_main PRIVATE <catch2/catch.hpp>)
+else()
+    target_precompile_headers(heddle_test_main PRIVATE <catch2/catch_all.hpp>)
+endif()
+target_precompile_headers(heddle_test_main PRIVATE
+    <array> <atomic> <cmath> <cstring> <filesystem> <fstream> <functional> <map> <memory> <optional> <random> <set>
+    <span> <sstream> <thread> <unordered_map> <variant> <fmt/core.h>)
+
+function(heddle_add_test_library name kind)
+    add_library(${name} ${kind} ${ARGN})
+    target_link_libraries(${name} PUBLIC heddle_test_options)
+    target_precompile_headers(${name} REUSE_FROM heddle_test_main)
+endfunction()
+
+set(runtime_libraries)
+if(TARGET heddle_runtime_static)
+    list(APPEND runtime_libraries heddle_runtime_static)
+endif()
+if(TARGET heddle_image_objects)
+    list(APPEND runtime_libraries heddle_image_objects)
+endif()
+set(compiler_libraries heddle_parts ${runtime_libraries})
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+if(sources)
+    heddle_add_test_library(heddle_test_support STATIC ${sources})
+    list(PREPEND compiler_libraries heddle_test_support)
+endif()
+
+# Every other folder with sources in it is a suite, test_<folder>.
+file(GLOB all_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
+list(TRANSFORM all_sources REPLACE "/.*" "" OUTPUT_VARIABLE suites)
+list(REMOVE_DUPLICATES suites)
+list(REMOVE_ITEM suites main support install)
+foreach(suite IN LISTS suites)
+    set(sources ${all_sources})
+    list(FILTER sources INCLUDE REGEX "^${suite}/")
+    list(REMOVE_ITEM sources fuzz/main.cpp)
+    heddle_add_test_library(test_${suite}_objects OBJECT ${sources})
+    add_executable(test_${suite})
+    target_link_libraries(test_${suite} PRIVATE test_${suite}_objects heddle_test_main)
+    if(suite STREQUAL "runtime") # Shows that the runtime needs no compiler.
+        target_link_libraries(test_${suite} PRIVATE ${runtime_libraries})
+    else()
+        target_link_libraries(test_${suite} PRIVATE ${compiler_libraries})
+    endif()
+    catch_discover_tests(test_${suite} TEST_PREFIX "${suite}:"
+                         PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS ${suite})
+endforeach()
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/main.cpp)
+    heddle_add_test_library(heddle_fuzz_main OBJECT fuzz/main.cpp)
+    add_executable(heddle_fuzz)
+    target_link_libraries(heddle_fuzz PRIVATE heddle_fuzz_main test_fuzz_objects heddle_test_main ${compiler_libraries})
+endif()
