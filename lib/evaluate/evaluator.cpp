@@ -1,0 +1,299 @@
+#include "evaluate/evaluator.h"
+
+#include "evaluate/steps.h"
+#include "support/diagnostics.h"
+
+#include <algorithm>
+#include <bit>
+#include <deque>
+#include <fmt/format.h>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace heddle::evaluate {
+namespace {
+
+using ir::Op;
+
+struct PointHash {
+    size_t operator()(const Point &point) const {
+        size_t hash = 0;
+        for (const int32_t coordinate : point) hash = hash * 1000003 + static_cast<uint32_t>(coordinate);
+        return hash;
+    }
+};
+
+struct Value {
+    Scalar scalar;
+    bool wrapped = false; ///< An int32 that differs from the exact result by a multiple of 2^32.
+
+    int32_t as_int() const { return static_cast<int32_t>(scalar.bits); }
+};
+
+using Tuple = std::vector<Value>;
+
+struct Stage {
+    const lang::Function *function;
+    Stage *previous;
+    Steps steps;
+    std::unordered_map<Point, Tuple, PointHash> stored;
+    /// The points that share their pure coordinates are a slice, named by the one whose other coordinates are 0.
+    std::unordered_set<Point, PointHash> started_slices;
+};
+
+/// One slice of one stage being run.
+struct Frame {
+    Stage *stage;
+    Point slice;
+    std::vector<Value> values; ///< One per step.
+    size_t next_step = 0;
+    Point domain_offsets;
+};
+
+struct Input {
+    BufferView view;
+    std::optional<Region> read;
+};
+
+/// Whether the low 32 bits of the result are all that it has, and depend only on those of the operands.
+bool works_modulo_32_bits(Op op, ir::Type result) {
+    switch (op) {
+    case Op::Add:
+    case Op::Sub:
+    case Op::Mul:
+    case Op::Neg:
+    case Op::And:
+    case Op::Or:
+    case Op::Xor:
+    case Op::Not:
+    case Op::Select:
+    case Op::Likely:
+    case Op::StrictFloat:
+    case Op::Reinterpret: return true;
+    case Op::Cast: return result.is_integer() && result.bits <= 32;
+    default: return false;
+    }
+}
+
+Scalar constant(const lang::ExprNode &node) {
+    if (node.type.is_float()) return from_real(node.type, std::bit_cast<double>(node.value));
+    return from_bits(node.type, static_cast<uint64_t>(node.value));
+}
+
+Value integer(int64_t value) {
+    return {from_bits(ir::int32_type, static_cast<uint64_t>(value)), value != static_cast<int32_t>(value)};
+}
+
+template <typename Table>
+auto &bound_value(Table &table, const lang::Parameter &parameter) {
+    const auto found = table.find(&parameter);
+    if (found == table.end()) {
+        throw RuntimeError(ErrorKind::Argument, parameter.name + " has no value.\nSet it before evaluating.",
+                           parameter.where);
+    }
+    return found->second;
+}
+
+} // namespace
+
+class Evaluator::Machine {
+public:
+    std::unordered_map<const lang::Parameter *, Scalar> scalars;
+    std::unordered_map<const lang::Parameter *, Input> inputs;
+    bool overflowed = false;
+
+    const Tuple &demand(const lang::Function &function, const Point &point) {
+        try {
+            while (true) {
+                if (const Tuple *known = find_or_start(last_stage(function), point)) return *known;
+                while (!frames_.empty()) resume(frames_.back());
+            }
+        } catch (...) {
+            // Half-run slices must not pass for finished ones.
+            frames_.clear();
+            stages_.clear();
+            throw;
+        }
+    }
+
+private:
+    Stage *last_stage(const lang::Function &function) {
+        std::deque<Stage> &stages = stages_[&function];
+        while (stages.size() < function.stages.size()) {
+            Stage *previous = stages.empty() ? nullptr : &stages.back();
+            stages.push_back({&function, previous, linearize(function, function.stages[stages.size()])});
+        }
+        return &stages.back();
+    }
+
+    /// The value at `point` as `stage` has left it so far; or null, after pushing a frame that must run first.
+    /// A slice that is started and unfinished is only ever asked by its own update, which wants just that.
+    const Tuple *find_or_start(Stage *stage, const Point &point) {
+        for (; stage != nullptr; stage = stage->previous) {
+            if (const auto found = stage->stored.find(point); found != stage->stored.end()) return &found->second;
+            Point slice = point;
+            for (size_t d = 0; d < slice.size(); d++) {
+                if (!stage->steps.is_pure[d]) slice[d] = 0;
+            }
+            if (stage->previous == nullptr || stage->started_slices.insert(slice).second) {
+                frames_.push_back({stage, std::move(slice), std::vector<Value>(stage->steps.list.size()), 0,
+                                   Point(stage->steps.domain.size())});
+                return nullptr;
+            }
+        }
+        internal_error("the evaluator met a Func with no definition");
+    }
+
+    /// Runs the top frame until it ends, and pops it, or until it has pushed another.
+    void resume(Frame &frame) {
+        const Steps &steps = frame.stage->steps;
+        while (frame.next_step < steps.body) run_step(frame);
+        const bool is_empty = std::ranges::any_of(
+            steps.domain, [&](Steps::Span span) { return coordinate(frame.values[span.extent]) <= 0; });
+        for (bool more = !is_empty; more; more = advance(frame)) {
+            bool admitted = true;
+            while (admitted && frame.next_step < steps.list.size()) {
+                const size_t step = frame.next_step;
+                if (!run_step(frame)) return;
+                admitted = !steps.list[step].is_guard || frame.values[step].scalar.bits != 0;
+            }
+            if (!admitted) continue;
+            Tuple &stored = frame.stage->stored[gather(frame, steps.coordinates)];
+            stored.clear();
+            for (const int value : steps.values) stored.push_back(frame.values[value]);
+        }
+        frames_.pop_back();
+    }
+
+    /// Moves to the domain's next point, if it has one.
+    static bool advance(Frame &frame) {
+        const Steps &steps = frame.stage->steps;
+        frame.next_step = steps.body;
+        for (size_t d = 0; d < steps.domain.size(); d++) {
+            if (++frame.domain_offsets[d] < frame.values[steps.domain[d].extent].as_int()) return true;
+            frame.domain_offsets[d] = 0;
+        }
+        return false;
+    }
+
+    /// False if the step has to wait for another frame.
+    bool run_step(Frame &frame) {
+        const Step &step = frame.stage->steps.list[frame.next_step];
+        const lang::ExprNode &node = *step.node;
+        if (node.op == Op::Call || node.op == Op::CallSelf) {
+            Stage *callee = node.op == Op::Call ? last_stage(*node.function) : frame.stage;
+            const Tuple *known = find_or_start(callee, gather(frame, step.operands));
+            if (known == nullptr) return false;
+            frame.values[frame.next_step] = known->at(node.value);
+        } else {
+            frame.values[frame.next_step] = compute(frame, step);
+        }
+        frame.next_step++;
+        return true;
+    }
+
+    Value compute(const Frame &frame, const Step &step) {
+        const lang::ExprNode &node = *step.node;
+        const auto dimension = [&] { return bound_value(inputs, *node.parameter).view.dimensions.at(node.value); };
+        switch (node.op) {
+        case Op::Const: return {constant(node)};
+        case Op::Var: return integer(frame.slice[step.dimension]);
+        case Op::RVar: {
+            const int64_t min = coordinate(frame.values[frame.stage->steps.domain.at(node.value).min]);
+            return integer(min + frame.domain_offsets[node.value]);
+        }
+        case Op::Param: return {bound_value(scalars, *node.parameter)};
+        case Op::BufferMin: return integer(dimension().min);
+        case Op::BufferExtent: return integer(dimension().extent);
+        case Op::BufferStride: return integer(dimension().stride);
+        case Op::CallBuffer: return {read(frame, *node.parameter, gather(frame, step.operands))};
+        default: return operate(frame, step);
+        }
+    }
+
+    Value operate(const Frame &frame, const Step &step) {
+        const lang::ExprNode &node = *step.node;
+        std::array<Scalar, 3> storage;
+        const std::span<const Scalar> operands(storage.data(), step.operands.size());
+        bool wrapped = false;
+        for (size_t i = 0; i < step.operands.size(); i++) {
+            const Value &operand = frame.values[step.operands[i]];
+            storage.at(i) = operand.scalar;
+            wrapped |= operand.wrapped;
+        }
+        overflowed |= wrapped && !works_modulo_32_bits(node.op, node.type);
+        return {apply(node.op, node.type, operands),
+                (wrapped && node.type == ir::int32_type) || overflows_int32(node.op, node.type, operands)};
+    }
+
+    int32_t coordinate(const Value &value) {
+        overflowed |= value.wrapped;
+        return value.as_int();
+    }
+
+    /// The result lasts until the next call.
+    const Point &gather(const Frame &frame, const std::vector<int> &coordinates) {
+        gathered_.clear();
+        for (const int step : coordinates) gathered_.push_back(coordinate(frame.values[step]));
+        return gathered_;
+    }
+
+    Scalar read(const Frame &frame, const lang::Parameter &parameter, const Point &point) {
+        Input &input = bound_value(inputs, parameter);
+        int64_t offset = 0;
+        for (size_t d = 0; d < point.size(); d++) {
+            const auto [min, extent, stride] = input.view.dimensions.at(d);
+            const int64_t position = int64_t{point[d]} - min;
+            if (position < 0 || position >= extent) {
+                const lang::Function &reader = *frame.stage->function;
+                throw RuntimeError(ErrorKind::Bounds,
+                                   fmt::format("{0} reads {1}({2}), but dimension {3} of {1} covers [{4}, {5}].\n"
+                                               "Pass a larger input, or give it a boundary condition.",
+                                               reader.name, parameter.name, fmt::join(point, ", "), d, min,
+                                               int64_t{min} + extent - 1),
+                                   reader.where);
+            }
+            offset += position * stride;
+        }
+        if (!input.read) input.read = Region{point, point};
+        for (size_t d = 0; d < point.size(); d++) {
+            input.read->min[d] = std::min(input.read->min[d], point[d]);
+            input.read->max[d] = std::max(input.read->max[d], point[d]);
+        }
+        return load(parameter.type, static_cast<const std::byte *>(input.view.data) + offset * parameter.type.bytes());
+    }
+
+    // Deques, because frames and stages are held by address while more are added.
+    std::unordered_map<const lang::Function *, std::deque<Stage>> stages_;
+    std::deque<Frame> frames_;
+    Point gathered_;
+};
+
+Evaluator::Evaluator() : machine_(std::make_unique<Machine>()) {}
+Evaluator::~Evaluator() = default;
+
+void Evaluator::bind(const lang::Parameter &parameter, Scalar value) {
+    machine_->scalars[&parameter] = value;
+}
+
+void Evaluator::bind(const lang::Parameter &parameter, BufferView view) {
+    machine_->inputs[&parameter] = {std::move(view), std::nullopt};
+}
+
+std::vector<Scalar> Evaluator::value_at(const lang::Function &function, const Point &point) {
+    invariant(!function.stages.empty() && point.size() == function.variables.size(),
+              "the evaluator needs a defined Func and one coordinate per dimension");
+    std::vector<Scalar> result;
+    for (const Value &value : machine_->demand(function, point)) result.push_back(value.scalar);
+    return result;
+}
+
+std::optional<Region> Evaluator::region_read(const lang::Parameter &input) const {
+    return bound_value(machine_->inputs, input).read;
+}
+
+bool Evaluator::overflowed() const {
+    return machine_->overflowed;
+}
+
+} // namespace heddle::evaluate

@@ -1,0 +1,61 @@
+// The reference evaluator: what a Func means, with no schedule, no bounds inference and no code from the compiler.
+//
+// A point is computed when it is first asked for, and remembered. An update is run, over its whole domain, for just
+// the pure coordinates that are asked for: with f(x, r) = f(x, r - 1) + 1, asking for f(3, 0) runs all r for x = 3.
+// Each point of the domain reads everything before it stores anything. Nothing here recurses, so expressions and
+// chains of Funcs may have any depth.
+#pragma once
+
+#include "evaluate/scalar.h"
+#include "lang/function.h"
+
+#include <optional>
+
+namespace heddle::evaluate {
+
+using Point = std::vector<int32_t>;
+
+/// The caller's memory, laid out as a buffer.
+struct BufferView {
+    struct Dimension {
+        int32_t min, extent;
+        int64_t stride; ///< In elements.
+    };
+
+    const void *data = nullptr; ///< The element at the mins.
+    std::vector<Dimension> dimensions;
+};
+
+/// Inclusive corners.
+struct Region {
+    Point min, max;
+};
+
+/// Funcs, parameters and memory must outlive the evaluator, and stay as they are once it has read them.
+class Evaluator {
+public:
+    Evaluator();
+    ~Evaluator();
+    Evaluator(const Evaluator &) = delete;
+    Evaluator &operator=(const Evaluator &) = delete;
+
+    void bind(const lang::Parameter &parameter, Scalar value);
+    /// An output needs this only if a definition mentions its shape.
+    void bind(const lang::Parameter &parameter, BufferView view);
+
+    /// One value for each tuple element. Throws a RuntimeError for an unbound parameter or a read outside an input.
+    std::vector<Scalar> value_at(const lang::Function &function, const Point &point);
+
+    /// The smallest box around what has been read of `input`; nothing if none of it has.
+    std::optional<Region> region_read(const lang::Parameter &input) const;
+
+    /// Whether int32 arithmetic has overflowed where the language leaves the outcome undefined: the wrapped value went
+    /// on to a coordinate, a comparison, or another operation that tells it from the exact one, such as a division.
+    bool overflowed() const;
+
+private:
+    class Machine;
+    std::unique_ptr<Machine> machine_;
+};
+
+} // namespace heddle::evaluate

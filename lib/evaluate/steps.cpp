@@ -1,0 +1,90 @@
+#include "evaluate/steps.h"
+
+#include "support/diagnostics.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace heddle::evaluate {
+namespace {
+
+class Linearizer {
+public:
+    Linearizer(const lang::Function &function, std::vector<Step> &list) : function_(function), list_(list) {}
+
+    /// Appends what `root` needs and is not there yet, and gives its position.
+    int append(const lang::Node &root) {
+        std::vector<std::pair<const lang::Node *, size_t>> path{{&root, 0}};
+        while (!path.empty()) {
+            const lang::Node &node = *path.back().first;
+            const size_t next = path.back().second++;
+            if (positions_.contains(node.get())) {
+                path.pop_back();
+            } else if (next < node->operands.size()) {
+                path.emplace_back(&node->operands[next], 0);
+            } else {
+                positions_[node.get()] = static_cast<int>(list_.size());
+                list_.push_back(step_for(node));
+            }
+        }
+        return positions_.at(root.get());
+    }
+
+    /// Each term of a conjunction guards the later ones, as successive calls of RDom::where do.
+    void append_guards(const lang::Node &predicate) {
+        std::vector<lang::Node> pending{predicate};
+        while (!pending.empty()) {
+            const lang::Node term = std::move(pending.back());
+            pending.pop_back();
+            if (term->op == ir::Op::And && split_.insert(term.get()).second) {
+                pending.insert(pending.end(), term->operands.rbegin(), term->operands.rend());
+            } else if (term->op != ir::Op::And) {
+                // A step of its own, because the term may already stand among those that run only once.
+                const int position = append(term);
+                const auto guard = std::make_shared<lang::ExprNode>(lang::ExprNode{ir::Op::Likely, ir::bool_type});
+                list_.push_back({.node = guard, .operands = {position}, .is_guard = true});
+            }
+        }
+    }
+
+private:
+    Step step_for(const lang::Node &node) const {
+        Step step{node};
+        for (const lang::Node &operand : node->operands) step.operands.push_back(positions_.at(operand.get()));
+        if (node->op == ir::Op::Var) {
+            const auto found = std::ranges::find(function_.variables, node->name);
+            invariant(found != function_.variables.end(), "a definition uses a Var that its Func lacks");
+            step.dimension = static_cast<int>(found - function_.variables.begin());
+        }
+        return step;
+    }
+
+    const lang::Function &function_;
+    std::vector<Step> &list_;
+    std::unordered_map<const lang::ExprNode *, int> positions_;
+    std::unordered_set<const lang::ExprNode *> split_;
+};
+
+} // namespace
+
+Steps linearize(const lang::Function &function, const lang::Definition &definition) {
+    Steps steps;
+    Linearizer linearizer(function, steps.list);
+    if (definition.domain) {
+        for (const lang::DomainVariable &variable : definition.domain->variables) {
+            steps.domain.push_back({linearizer.append(variable.min), linearizer.append(variable.extent)});
+        }
+    }
+    steps.body = steps.list.size();
+    if (definition.predicate) linearizer.append_guards(definition.predicate);
+    for (const lang::Node &coordinate : definition.coordinates) {
+        const size_t dimension = steps.coordinates.size();
+        steps.is_pure.push_back(coordinate->op == ir::Op::Var && coordinate->name == function.variables[dimension]);
+        steps.coordinates.push_back(linearizer.append(coordinate));
+    }
+    for (const lang::Node &value : definition.values) steps.values.push_back(linearizer.append(value));
+    return steps;
+}
+
+} // namespace heddle::evaluate
