@@ -1,0 +1,65 @@
+# Shared by the scripts in tools/: installs what is missing, and builds into build/. Source it; do not run it.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+build=$root/build
+venv=$build/venv
+
+fail() {
+    echo "$(basename "$0"): $*" >&2
+    exit 1
+}
+
+# need_packages PACKAGE...: Debian packages. Without apt, installing their equivalents is left to the user.
+need_packages() {
+    command -v apt-get >/dev/null || return 0
+    local package missing=() as_root=()
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
+        as_root=(sudo)
+    fi
+    echo "Installing ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update -qq >&2 || echo "Some package lists could not be refreshed." >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# need_python NAME==VERSION...: packages in build/venv.
+need_python() {
+    local requirement
+    if [[ ! -x $venv/bin/pip ]]; then
+        need_packages python3 python3-venv
+        python3 -m venv "$venv"
+    fi
+    for requirement in "$@"; do
+        compgen -G "$venv/lib/python*/site-packages/${requirement/==/-}.dist-info" >/dev/null && continue
+        echo "Installing $requirement" >&2
+        "$venv/bin/pip" install --quiet --disable-pip-version-check "$requirement" >&2
+    done
+}
+
+# quietly COMMAND...: shows the command's output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || { echo "$output" >&2; return 1; }
+}
+
+# configure [CMAKE OPTION...]
+configure() {
+    need_packages g++ cmake ninja-build ccache lld pkg-config llvm-22-dev zlib1g-dev libzstd-dev libfmt-dev \
+        libboost-context-dev libpng-dev libjpeg-dev catch2
+    if [[ ! -f $build/CMakeCache.txt ]]; then
+        quietly cmake -G Ninja -S "$root" -B "$build" "$@"
+    elif (($#)) || [[ ! -f $build/compile_commands.json ]]; then
+        quietly cmake -S "$root" -B "$build" "$@"
+    fi
+}
+
+# build_targets [TARGET...]: progress goes to standard error, which leaves standard output to the tool's results.
+build_targets() {
+    cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:-all}" >&2
+}
