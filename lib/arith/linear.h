@@ -23,6 +23,8 @@ struct Linear {
 
     /// Adds scale * other. A coefficient that overflows is the user's error.
     void add(const Linear &other, int64_t scale = 1);
+    /// The same, but says whether it fitted; if not, this is left meaningless.
+    bool try_add(const Linear &other, int64_t scale = 1);
     int64_t coefficient_of(Expr atom) const;
     /// The greatest common divisor of the coefficients; 0 without terms.
     int64_t content() const;
