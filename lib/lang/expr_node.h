@@ -24,12 +24,14 @@ struct ExprNode {
     /// Call, CallBuffer, CallSelf: the coordinates. Random: the values to hash.
     std::vector<Node> operands;
     /// Const: as in ir::Node. Call, CallSelf: the tuple element. RVar, BufferMin, BufferExtent, BufferStride: the
-    /// dimension. Placeholder: its number.
+    /// dimension. Placeholder: its number. Random: which call it is within its Func.
     int64_t value = 0;
     std::string name;                     ///< Var. Equal names are the same Var.
     std::shared_ptr<Function> function;   ///< Call. An update reads its own Func by CallSelf, which makes no cycle.
     std::shared_ptr<Parameter> parameter; ///< Param, CallBuffer, BufferMin, BufferExtent, BufferStride.
     std::shared_ptr<Domain> domain;       ///< RVar.
+
+    ~ExprNode(); ///< Does not recurse, however deep the expression or long the chain of Funcs.
 };
 
 } // namespace heddle::lang

@@ -5,13 +5,25 @@
 #include "lang/expr_node.h"
 #include "lang/schedule.h"
 
+namespace heddle::detail {
+struct BufferContents;
+}
+
 namespace heddle::lang {
+
+struct ParameterGroup;
+
+/// For the autoscheduler. Null means none.
+struct Estimate {
+    Node min, extent;
+};
 
 /// What the program demands of one dimension of a buffer. Null means nothing.
 struct DimensionConstraint {
     Node min, extent, stride;
     bool any_stride = false; ///< set_stride(Expr()): do not expect dimension 0 to be dense.
     SourceLocation where;
+    Estimate estimate;
 };
 
 /// A Param, an ImageParam, a Buffer that an expression reads, or an output buffer.
@@ -22,6 +34,15 @@ struct Parameter {
     std::vector<DimensionConstraint> dimensions;
     Node min_value, max_value; ///< Param::set_range.
     SourceLocation where;
+
+    uint64_t scalar = 0;                            ///< A Param's value, as the first type.bytes() bytes in memory.
+    std::shared_ptr<detail::BufferContents> buffer; ///< The bound buffer, or null. See lang/handles.h.
+    bool is_embedded = false;                       ///< Stands for a Buffer that an expression reads: always bound.
+    bool is_output = false;
+    Node estimate;
+    uint64_t revision = 0; ///< See lang/revision.h. Binding a value or buffer is no change.
+    /// Parameters whose constraints mention one another live and die together, and those mentions own nothing.
+    std::weak_ptr<ParameterGroup> group;
 };
 
 struct DomainVariable {
@@ -33,6 +54,10 @@ struct Domain {
     std::vector<DomainVariable> variables; ///< The first varies fastest.
     Node predicate;                        ///< May be null. May use the update's pure Vars and call its Func.
     SourceLocation where;
+    /// In the user's RDom: the same variables with no predicate. Predicates and definitions refer only to that twin,
+    /// so that nothing owns itself. Hence a Definition's domain never has a predicate: read Definition::predicate.
+    std::shared_ptr<Domain> twin;
+    bool is_used = false;
 };
 
 /// The pure definition or one update.
@@ -58,6 +83,16 @@ struct Function {
     std::shared_ptr<Function> global_wrapper;
     bool is_wrapper = false; ///< Its own call is never sent to a global wrapper.
     SourceLocation where;
+
+    std::vector<ir::Type> required_types; ///< Empty for any.
+    int required_dimensions = -1;
+    std::vector<Estimate> estimates; ///< One per dimension, once it is defined.
+    int random_calls = 0;            ///< How many its definitions have.
+    /// Takes no more definitions: another Func uses it, or the driver, which sets this, has compiled it.
+    bool frozen = false;
+    uint64_t revision = 0; ///< See lang/revision.h.
+    /// The driver's cache. What it holds must not own this Function.
+    std::shared_ptr<void> compiled;
 };
 
 /// The Func that `consumer` really reads where it has a Call of `callee`.

@@ -56,6 +56,7 @@ struct Level {
     std::weak_ptr<Function> function; ///< Weak, because a consumer owns its producers.
     std::string function_name, variable;
     int stage = -1; ///< -1 for whichever stages have the loop and use the Func.
+    uint64_t revision = 0; ///< See lang/revision.h.
 };
 
 enum class Storage : uint8_t { Auto, Heap, Stack, Register, GpuShared };

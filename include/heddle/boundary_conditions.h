@@ -1,0 +1,71 @@
+// Funcs that extend an image to the whole grid.
+//
+// `source` is a Func, an ImageParam or a Buffer. `bounds` gives its leading dimensions; the rest, and any given as
+// two undefined Exprs, pass through. Without `bounds`, an ImageParam or Buffer uses its own.
+#pragma once
+
+#include <heddle/func.h>
+
+namespace heddle {
+
+namespace detail {
+
+template <typename Image>
+Func as_func(const Image &image) {
+    if constexpr (std::is_convertible_v<const Image &, Func>) {
+        return image;
+    } else {
+        return Func(image(_));
+    }
+}
+
+template <typename Image>
+Region bounds_of(const Image &image) {
+    Region bounds;
+    for (int i = 0; i < image.dimensions(); i++) bounds.emplace_back(image.dim(i).min(), image.dim(i).extent());
+    return bounds;
+}
+
+} // namespace detail
+
+namespace BoundaryConditions {
+
+#define HEDDLE_BOUNDARY_CONDITION(name) \
+    HEDDLE_EXPORT Func name(const Func &source, const Region &bounds, SourceLocation where = SourceLocation::here()); \
+    template <typename Image> \
+    Func name(const Image &source, const Region &bounds, SourceLocation where = SourceLocation::here()) { \
+        return name(detail::as_func(source), bounds, where); \
+    } \
+    template <typename Image> \
+    Func name(const Image &source, SourceLocation where = SourceLocation::here()) { \
+        return name(detail::as_func(source), detail::bounds_of(source), where); \
+    }
+
+HEDDLE_BOUNDARY_CONDITION(repeat_edge)     // a a a | a b c | c c c
+HEDDLE_BOUNDARY_CONDITION(repeat_image)    // a b c | a b c | a b c
+HEDDLE_BOUNDARY_CONDITION(mirror_image)    // c b a | a b c | c b a
+HEDDLE_BOUNDARY_CONDITION(mirror_interior) // b c b | a b c | b a b
+
+#undef HEDDLE_BOUNDARY_CONDITION
+
+/// `value` outside the bounds.
+HEDDLE_EXPORT Func constant_exterior(const Func &source, const Tuple &value, const Region &bounds,
+                                     SourceLocation where = SourceLocation::here());
+HEDDLE_EXPORT Func constant_exterior(const Func &source, const Expr &value, const Region &bounds,
+                                     SourceLocation where = SourceLocation::here());
+
+template <typename Image, typename Value = Tuple>
+Func constant_exterior(const Image &source, const Value &value, const Region &bounds,
+                       SourceLocation where = SourceLocation::here()) {
+    const std::conditional_t<std::is_same_v<Value, Tuple>, Tuple, Expr> converted = value;
+    return constant_exterior(detail::as_func(source), converted, bounds, where);
+}
+
+template <typename Image, typename Value = Tuple>
+Func constant_exterior(const Image &source, const Value &value, SourceLocation where = SourceLocation::here()) {
+    return constant_exterior(source, value, detail::bounds_of(source), where);
+}
+
+} // namespace BoundaryConditions
+
+} // namespace heddle

@@ -1,0 +1,211 @@
+// Funcs: their definitions, and where they are computed and stored.
+#pragma once
+
+#include <heddle/param.h>
+#include <heddle/realization.h>
+#include <heddle/stage.h>
+
+namespace heddle {
+
+class Callable;
+class FuncTupleElementRef;
+
+enum class MemoryType { Auto, Heap, Stack, Register, GPUShared, GPUTexture, LockedCache, VTCM, AMXTile };
+
+enum StmtOutputFormat { Text, HTML };
+
+/// A place in a pipeline's loop nest. Copies share it, and a schedule that names it follows a later set().
+class HEDDLE_EXPORT LoopLevel {
+public:
+    /// Inlined, until it is set.
+    LoopLevel();
+    /// Stage 0 is the pure definition; -1 is whichever has the loop.
+    LoopLevel(const Func &func, const VarOrRVar &loop, int stage_index = -1);
+    static LoopLevel inlined();
+    static LoopLevel root();
+
+    void set(const LoopLevel &other);
+    bool is_inlined() const;
+    bool is_root() const;
+    std::string to_string() const;
+
+private:
+    friend struct lang::Handles;
+
+    std::shared_ptr<lang::Level> level_;
+};
+
+/// `f(x, y)`: a call where a value is wanted, and a definition when it is assigned to.
+class HEDDLE_EXPORT FuncRef {
+public:
+    FuncRef(const FuncRef &) = default;
+    ~FuncRef() = default;
+
+    // NOLINTBEGIN(misc-unconventional-assign-operator): an assignment is a definition, and gives its Stage.
+    Stage operator=(const Expr &value);
+    Stage operator=(const Tuple &values);
+    Stage operator=(const FuncRef &call);
+    // NOLINTEND(misc-unconventional-assign-operator)
+
+    // On an undefined Func these first define it as 0, or as 1 for `*=` and `/=`.
+    Stage operator+=(const Expr &value);
+    Stage operator+=(const Tuple &values);
+    Stage operator+=(const FuncRef &call);
+    Stage operator-=(const Expr &value);
+    Stage operator-=(const Tuple &values);
+    Stage operator-=(const FuncRef &call);
+    Stage operator*=(const Expr &value);
+    Stage operator*=(const Tuple &values);
+    Stage operator*=(const FuncRef &call);
+    Stage operator/=(const Expr &value);
+    Stage operator/=(const Tuple &values);
+    Stage operator/=(const FuncRef &call);
+
+    operator Expr() const;
+    FuncTupleElementRef operator[](int index) const;
+    size_t size() const;
+    Type type() const;
+    std::vector<Type> types() const;
+
+private:
+    friend class Func;
+    friend struct lang::Handles;
+    FuncRef(std::shared_ptr<lang::Function> function, std::vector<Expr> coordinates, SourceLocation where)
+        : function_(std::move(function)), coordinates_(std::move(coordinates)), where_(where) {}
+
+    std::shared_ptr<lang::Function> function_;
+    std::vector<Expr> coordinates_;
+    SourceLocation where_;
+};
+
+/// `f(x, y)[i]`. Assigning to it updates that element and keeps the others.
+class HEDDLE_EXPORT FuncTupleElementRef {
+public:
+    FuncTupleElementRef(const FuncTupleElementRef &) = default;
+    ~FuncTupleElementRef() = default;
+
+    // NOLINTBEGIN(misc-unconventional-assign-operator): as for FuncRef.
+    Stage operator=(const Expr &value);
+    Stage operator=(const FuncRef &call) { return *this = Expr(call); }
+    Stage operator=(const FuncTupleElementRef &element) { return *this = Expr(element); }
+    // NOLINTEND(misc-unconventional-assign-operator)
+    Stage operator+=(const Expr &value);
+    Stage operator-=(const Expr &value);
+    Stage operator*=(const Expr &value);
+    Stage operator/=(const Expr &value);
+
+    operator Expr() const;
+    int index() const { return index_; }
+
+private:
+    friend class FuncRef;
+    FuncTupleElementRef(const FuncRef &call, int index) : call_(call), index_(index) {}
+
+    FuncRef call_;
+    int index_;
+};
+
+/// A function over an infinite integer grid: a pure definition, then any number of updates. Copies share it.
+class HEDDLE_EXPORT Func : public LoopDirectives<Func> {
+    using Where = SourceLocation;
+
+public:
+    Func();
+    /// If the name is taken, it gets a suffix.
+    explicit Func(const std::string &name);
+    /// The definition must have these types and dimensions; -1 allows any number.
+    Func(const Type &required_type, int required_dimensions, const std::string &name);
+    Func(const std::vector<Type> &required_types, int required_dimensions, const std::string &name);
+    /// `f(_) = value`.
+    explicit Func(Expr value);
+    template <typename T, int Dims>
+    explicit Func(const Buffer<T, Dims> &buffer) : Func(buffer(_)) {}
+
+    FuncRef operator()(std::vector<Expr> coordinates = {}, Where where = Where::here()) const;
+    FuncRef operator()(const std::vector<Var> &coordinates, Where where = Where::here()) const;
+    template <typename... Rest, detail::if_all_convert<Expr, Rest...> = 0>
+    FuncRef operator()(Expr first, Rest &&...rest) const {
+        return (*this)(detail::collect(std::move(first), std::forward<Rest>(rest)...), Where{});
+    }
+
+    const std::string &name() const;
+    bool defined() const;
+    bool same_as(const Func &other) const { return function_ == other.function_; }
+    int dimensions(Where where = Where::here()) const;
+    int outputs(Where where = Where::here()) const;
+    Type type(Where where = Where::here()) const;
+    std::vector<Type> types(Where where = Where::here()) const;
+    std::vector<Var> args() const;
+    Expr value(Where where = Where::here()) const;
+    Tuple values(Where where = Where::here()) const;
+    bool has_update_definition() const { return num_update_definitions() > 0; }
+    int num_update_definitions() const;
+    /// The RVars of an update, as its RDom has them.
+    std::vector<RVar> rvars(int update_index = 0, Where where = Where::here()) const;
+    OutputImageParam output_buffer(Where where = Where::here()) const;
+    std::vector<OutputImageParam> output_buffers(Where where = Where::here()) const;
+
+    Stage update(int index = 0, Where where = Where::here());
+    /// The pure definition.
+    operator Stage() const;
+
+    Func &compute_root(Where where = Where::here());
+    Func &compute_inline(Where where = Where::here());
+    Func &compute_at(const Func &consumer, const VarOrRVar &loop);
+    Func &compute_at(const LoopLevel &level, Where where = Where::here());
+    Func &store_root(Where where = Where::here());
+    Func &store_at(const Func &consumer, const VarOrRVar &loop);
+    Func &store_at(const LoopLevel &level, Where where = Where::here());
+    Func &store_in(MemoryType memory, Where where = Where::here());
+    /// Rounds the allocated extent up to a multiple of a constant.
+    Func &align_storage(const Var &dimension, const Expr &alignment, Where where = Where::here());
+    /// Fixes the region computed. It is an error, when the pipeline runs, if a consumer needs more.
+    Func &bound(const Var &dimension, const Expr &min, const Expr &extent, Where where = Where::here());
+    /// Estimates never change a result or a written schedule.
+    Func &set_estimate(const Var &dimension, const Expr &min, const Expr &extent, Where where = Where::here());
+    Func &set_estimates(const Region &estimates, Where where = Where::here());
+
+    /// A copy of this Func, to be scheduled apart, which the consumers read instead; without any, all of them.
+    /// Asking again gives the same one.
+    Func in(const Func &consumer, Where where = Where::here());
+    Func in(const std::vector<Func> &consumers, Where where = Where::here());
+    Func in(Where where = Where::here());
+
+    /// Compiles if need be, and runs. A Target with unknowns means get_jit_target_from_environment().
+    Realization realize(std::vector<int32_t> sizes = {}, const Target &target = Target(), Where where = Where::here());
+    void realize(RealizationArg outputs, const Target &target = Target(), Where where = Where::here());
+    void compile_jit(const Target &target = get_jit_target_from_environment(), Where where = Where::here());
+    Callable compile_to_callable(const std::vector<Argument> &arguments,
+                                 const Target &target = get_jit_target_from_environment(), Where where = Where::here());
+    std::vector<Argument> infer_arguments(Where where = Where::here()) const;
+    void print_loop_nest(Where where = Where::here());
+    void compile_to_lowered_stmt(const std::string &filename, const std::vector<Argument> &arguments,
+                                 StmtOutputFormat format = Text, const Target &target = get_target_from_environment(),
+                                 Where where = Where::here());
+    void compile_to_assembly(const std::string &filename, const std::vector<Argument> &arguments,
+                             const std::string &function_name, const Target &target = get_target_from_environment(),
+                             Where where = Where::here());
+    void compile_to_assembly(const std::string &filename, const std::vector<Argument> &arguments,
+                             const Target &target = get_target_from_environment(), Where where = Where::here());
+    void compile_to_llvm_assembly(const std::string &filename, const std::vector<Argument> &arguments,
+                                  const std::string &function_name,
+                                  const Target &target = get_target_from_environment(), Where where = Where::here());
+    void compile_to_llvm_assembly(const std::string &filename, const std::vector<Argument> &arguments,
+                                  const Target &target = get_target_from_environment(), Where where = Where::here());
+
+private:
+    friend struct lang::Handles;
+    Func(const lang::Handles &, std::shared_ptr<lang::Function> function) : function_(std::move(function)) {}
+
+    std::shared_ptr<lang::Function> function_;
+};
+
+/// An unnamed Func: `lambda(x, y, x + y)`.
+HEDDLE_EXPORT Func lambda(Expr value);
+HEDDLE_EXPORT Func lambda(const Var &x, Expr value);
+HEDDLE_EXPORT Func lambda(const Var &x, const Var &y, Expr value);
+HEDDLE_EXPORT Func lambda(const Var &x, const Var &y, const Var &z, Expr value);
+HEDDLE_EXPORT Func lambda(const Var &x, const Var &y, const Var &z, const Var &w, Expr value);
+HEDDLE_EXPORT Func lambda(const Var &x, const Var &y, const Var &z, const Var &w, const Var &v, Expr value);
+
+} // namespace heddle

@@ -1,0 +1,16 @@
+// The Heddle language. docs/language.md is its reference.
+#pragma once
+
+#include <heddle/boundary_conditions.h>
+#include <heddle/buffer.h>
+#include <heddle/error.h>
+#include <heddle/expr.h>
+#include <heddle/func.h>
+#include <heddle/inline_reductions.h>
+#include <heddle/math_functions.h>
+#include <heddle/operators.h>
+#include <heddle/param.h>
+#include <heddle/realization.h>
+#include <heddle/target.h>
+#include <heddle/type.h>
+#include <heddle/var.h>

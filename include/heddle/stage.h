@@ -1,0 +1,115 @@
+// The directives that arrange the loops of one definition.
+#pragma once
+
+#include <heddle/target.h>
+#include <heddle/var.h>
+
+namespace heddle {
+
+class Func;
+
+/// What a split does where its factor does not divide the extent.
+enum class TailStrategy {
+    RoundUp,     ///< Computes past the end.
+    GuardWithIf, ///< Skips the points past the end.
+    Predicate,   ///< The same.
+    PredicateLoads,
+    PredicateStores,
+    ShiftInwards, ///< Moves the last tile back, recomputing some points. Not for updates.
+    ShiftInwardsAndBlend,
+    RoundUpAndBlend,
+    Auto, ///< Works for every extent.
+};
+
+/// The directives of both Stage and Func, on which they apply to the pure definition. One that is refused changes
+/// nothing.
+template <typename Self>
+class HEDDLE_EXPORT LoopDirectives {
+    using Loop = const VarOrRVar &;
+    using Loops = const std::vector<VarOrRVar> &;
+    using Tail = TailStrategy;
+    using Where = SourceLocation;
+    static constexpr DeviceAPI any_gpu = DeviceAPI::Default_GPU;
+
+public:
+    /// `whole` becomes `outer * factor + inner`. Either new loop may take the old name.
+    Self &split(Loop whole, Loop outer, Loop inner, const Expr &factor, Tail tail = Tail::Auto);
+    Self &fuse(Loop inner, Loop outer, Loop fused);
+    Self &rename(Loop old_name, Loop new_name);
+    /// Innermost first. The loops named exchange places among themselves.
+    Self &reorder(Loops loops);
+    template <typename... Rest, detail::if_all_convert<VarOrRVar, Rest...> = 0>
+    Self &reorder(Loop first, Loop second, Rest &&...rest) {
+        return reorder(std::vector<VarOrRVar>{first, second, std::forward<Rest>(rest)...});
+    }
+
+    /// Splits each loop, and puts the inner loops inside the outer ones. Outer loops not named keep the old names.
+    Self &tile(Loop x, Loop y, Loop xo, Loop yo, Loop xi, Loop yi, const Expr &x_factor, const Expr &y_factor,
+               Tail tail = Tail::Auto);
+    Self &tile(Loop x, Loop y, Loop xi, Loop yi, const Expr &x_factor, const Expr &y_factor, Tail tail = Tail::Auto);
+    Self &tile(Loops wholes, Loops outers, Loops inners, const std::vector<Expr> &factors,
+               const std::vector<Tail> &tails);
+    Self &tile(Loops wholes, Loops outers, Loops inners, const std::vector<Expr> &factors, Tail tail = Tail::Auto);
+    Self &tile(Loops wholes, Loops inners, const std::vector<Expr> &factors, Tail tail = Tail::Auto);
+
+    Self &serial(Loop loop);
+    Self &parallel(Loop loop);
+    Self &vectorize(Loop loop);
+    Self &unroll(Loop loop);
+    // These split first, and `loop` then names the outer loop.
+    Self &parallel(Loop loop, const Expr &task_size, Tail tail = Tail::Auto);
+    Self &vectorize(Loop loop, const Expr &factor, Tail tail = Tail::Auto);
+    Self &unroll(Loop loop, const Expr &factor, Tail tail = Tail::Auto);
+
+    Self &gpu_blocks(Loop x, DeviceAPI device = any_gpu);
+    Self &gpu_blocks(Loop x, Loop y, DeviceAPI device = any_gpu);
+    Self &gpu_blocks(Loop x, Loop y, Loop z, DeviceAPI device = any_gpu);
+    Self &gpu_threads(Loop x, DeviceAPI device = any_gpu);
+    Self &gpu_threads(Loop x, Loop y, DeviceAPI device = any_gpu);
+    Self &gpu_threads(Loop x, Loop y, Loop z, DeviceAPI device = any_gpu);
+    Self &gpu_lanes(Loop x, DeviceAPI device = any_gpu);
+    Self &gpu_single_thread(DeviceAPI device = any_gpu, Where where = Where::here());
+    /// The block loops, and then the thread loops.
+    Self &gpu(Loop bx, Loop tx, DeviceAPI device = any_gpu);
+    Self &gpu(Loop bx, Loop by, Loop tx, Loop ty, DeviceAPI device = any_gpu);
+    Self &gpu(Loop bx, Loop by, Loop bz, Loop tx, Loop ty, Loop tz, DeviceAPI device = any_gpu);
+    /// tile, with the outer loops as blocks and the inner ones as threads.
+    Self &gpu_tile(Loop x, Loop bx, Loop tx, const Expr &x_size, Tail tail = Tail::Auto, DeviceAPI device = any_gpu);
+    Self &gpu_tile(Loop x, Loop tx, const Expr &x_size, Tail tail = Tail::Auto, DeviceAPI device = any_gpu);
+    Self &gpu_tile(Loop x, Loop y, Loop bx, Loop by, Loop tx, Loop ty, const Expr &x_size, const Expr &y_size,
+                   Tail tail = Tail::Auto, DeviceAPI device = any_gpu);
+    Self &gpu_tile(Loop x, Loop y, Loop tx, Loop ty, const Expr &x_size, const Expr &y_size, Tail tail = Tail::Auto,
+                   DeviceAPI device = any_gpu);
+    Self &gpu_tile(Loop x, Loop y, Loop z, Loop bx, Loop by, Loop bz, Loop tx, Loop ty, Loop tz, const Expr &x_size,
+                   const Expr &y_size, const Expr &z_size, Tail tail = Tail::Auto, DeviceAPI device = any_gpu);
+    Self &gpu_tile(Loop x, Loop y, Loop z, Loop tx, Loop ty, Loop tz, const Expr &x_size, const Expr &y_size,
+                   const Expr &z_size, Tail tail = Tail::Auto, DeviceAPI device = any_gpu);
+
+    /// Makes each store of an update atomic, so that its RVars may run in parallel.
+    Self &atomic(bool override_associativity_test = false, Where where = Where::here());
+    /// Lets RVars run in parallel without proof that they do not race.
+    Self &allow_race_conditions(Where where = Where::here());
+};
+
+/// One definition of a Func.
+class HEDDLE_EXPORT Stage : public LoopDirectives<Stage> {
+public:
+    /// "f", or "f.update(0)".
+    std::string name() const;
+    /// States that the stage is meant to have no schedule.
+    void unscheduled(SourceLocation where = SourceLocation::here());
+
+    /// Turns an associative update into two. The Func returned has one more dimension for each pair, and reduces
+    /// over the RVars that are not listed. This update then combines its values over those that are.
+    Func rfactor(const std::vector<std::pair<RVar, Var>> &preserved, SourceLocation where = SourceLocation::here());
+    Func rfactor(const RVar &preserved, const Var &dimension, SourceLocation where = SourceLocation::here());
+
+private:
+    friend struct lang::Handles;
+    Stage(std::shared_ptr<lang::Function> function, int index) : function_(std::move(function)), index_(index) {}
+
+    std::shared_ptr<lang::Function> function_;
+    int index_;
+};
+
+} // namespace heddle
