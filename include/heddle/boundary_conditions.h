@@ -30,15 +30,15 @@ Region bounds_of(const Image &image) {
 
 namespace BoundaryConditions {
 
-#define HEDDLE_BOUNDARY_CONDITION(name) \
-    HEDDLE_EXPORT Func name(const Func &source, const Region &bounds, SourceLocation where = SourceLocation::here()); \
-    template <typename Image> \
-    Func name(const Image &source, const Region &bounds, SourceLocation where = SourceLocation::here()) { \
-        return name(detail::as_func(source), bounds, where); \
-    } \
-    template <typename Image> \
-    Func name(const Image &source, SourceLocation where = SourceLocation::here()) { \
-        return name(detail::as_func(source), detail::bounds_of(source), where); \
+#define HEDDLE_BOUNDARY_CONDITION(name)                                                                                \
+    HEDDLE_EXPORT Func name(const Func &source, const Region &bounds, SourceLocation where = SourceLocation::here());  \
+    template <typename Image>                                                                                          \
+    Func name(const Image &source, const Region &bounds, SourceLocation where = SourceLocation::here()) {              \
+        return name(detail::as_func(source), bounds, where);                                                           \
+    }                                                                                                                  \
+    template <typename Image>                                                                                          \
+    Func name(const Image &source, SourceLocation where = SourceLocation::here()) {                                    \
+        return name(detail::as_func(source), detail::bounds_of(source), where);                                        \
     }
 
 HEDDLE_BOUNDARY_CONDITION(repeat_edge)     // a a a | a b c | c c c

@@ -5,8 +5,6 @@
 #include <heddle/target.h>
 #include <heddle/var.h>
 
-
-
 namespace heddle {
 
 inline constexpr int AnyDims = Runtime::AnyDims;
@@ -143,7 +141,8 @@ public:
     static Buffer make_interleaved(T *data, int width, int height, int channels, Name name = "") {
         return {View::make_interleaved(data, width, height, channels), name};
     }
-    static Buffer<Void, Dims> make_interleaved(Type type, T *data, int width, int height, int channels, Name name = "") {
+    static Buffer<Void, Dims> make_interleaved(Type type, T *data, int width, int height, int channels,
+                                               Name name = "") {
         return {View::make_interleaved(type, data, width, height, channels), name};
     }
     template <typename Other>
@@ -175,10 +174,10 @@ public:
         return !other.defined() || View::can_convert_from(*other.get());
     }
 
-#define HEDDLE_FORWARD(method, qualifier) \
-    template <typename... Args> \
-    decltype(auto) method(Args &&...args) qualifier { \
-        return get()->method(detail::unwrap(args)...); \
+#define HEDDLE_FORWARD(method, qualifier)                                                                              \
+    template <typename... Args>                                                                                        \
+    decltype(auto) method(Args &&...args) qualifier {                                                                  \
+        return get()->method(detail::unwrap(args)...);                                                                 \
     }
     // clang-format off
     HEDDLE_FORWARD(dimensions, const) HEDDLE_FORWARD(dim, const) HEDDLE_FORWARD(contains, const)
@@ -199,8 +198,10 @@ public:
     // clang-format on
 #undef HEDDLE_FORWARD
 
-    // Braced lists cannot pass through the templates above.
-    bool contains(Ints coordinates) const { return get()->contains(coordinates); }
+        // Braced lists cannot pass through the templates above.
+        bool contains(Ints coordinates) const {
+        return get()->contains(coordinates);
+    }
     void crop(Box box) { get()->crop(box); }
     void translate(Ints deltas) { get()->translate(deltas); }
     void set_min(Ints mins) { get()->set_min(mins); }

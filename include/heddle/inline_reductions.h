@@ -6,11 +6,15 @@
 namespace heddle {
 
 // The domain is the one that `value` uses, or else `domain`. To schedule the reduction, pass an undefined Func.
-#define HEDDLE_INLINE_REDUCTION(Result, name) \
-    HEDDLE_EXPORT Result name(Expr value, const Func &func); \
-    HEDDLE_EXPORT Result name(const RDom &domain, Expr value, const Func &func); \
-    inline Result name(Expr value, const std::string &func_name = #name) { return name(std::move(value), Func(func_name)); } \
-    inline Result name(const RDom &domain, Expr value, const std::string &func_name = #name) { return name(domain, std::move(value), Func(func_name)); }
+#define HEDDLE_INLINE_REDUCTION(Result, name)                                                                          \
+    HEDDLE_EXPORT Result name(Expr value, const Func &func);                                                           \
+    HEDDLE_EXPORT Result name(const RDom &domain, Expr value, const Func &func);                                       \
+    inline Result name(Expr value, const std::string &func_name = #name) {                                             \
+        return name(std::move(value), Func(func_name));                                                                \
+    }                                                                                                                  \
+    inline Result name(const RDom &domain, Expr value, const std::string &func_name = #name) {                         \
+        return name(domain, std::move(value), Func(func_name));                                                        \
+    }
 
 HEDDLE_INLINE_REDUCTION(Expr, sum)
 HEDDLE_INLINE_REDUCTION(Expr, product)

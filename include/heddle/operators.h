@@ -8,14 +8,18 @@
 namespace heddle {
 
 // A bare int takes the type of the other operand, and must fit it. A bare float is a float32.
-#define HEDDLE_INTEGER_OPERATION(name) \
-    HEDDLE_EXPORT Expr name(Expr a, Expr b); \
-    HEDDLE_EXPORT Expr name(Expr a, int b); \
+#define HEDDLE_INTEGER_OPERATION(name)                                                                                 \
+    HEDDLE_EXPORT Expr name(Expr a, Expr b);                                                                           \
+    HEDDLE_EXPORT Expr name(Expr a, int b);                                                                            \
     HEDDLE_EXPORT Expr name(int a, Expr b);
-#define HEDDLE_NUMERIC_OPERATION(name) \
-    HEDDLE_INTEGER_OPERATION(name) \
-    inline Expr name(Expr a, float b) { return name(std::move(a), Expr(b, {})); } \
-    inline Expr name(float a, Expr b) { return name(Expr(a, {}), std::move(b)); }
+#define HEDDLE_NUMERIC_OPERATION(name)                                                                                 \
+    HEDDLE_INTEGER_OPERATION(name)                                                                                     \
+    inline Expr name(Expr a, float b) {                                                                                \
+        return name(std::move(a), Expr(b, {}));                                                                        \
+    }                                                                                                                  \
+    inline Expr name(float a, Expr b) {                                                                                \
+        return name(Expr(a, {}), std::move(b));                                                                        \
+    }
 
 HEDDLE_NUMERIC_OPERATION(operator+)
 HEDDLE_NUMERIC_OPERATION(operator-)
@@ -79,13 +83,19 @@ HEDDLE_EXPORT Expr saturating_cast(Type type, Expr a);
 HEDDLE_EXPORT Expr reinterpret(Type type, Expr a);
 
 template <typename T>
-Expr cast(Expr a) { return cast(type_of<T>(), std::move(a)); }
+Expr cast(Expr a) {
+    return cast(type_of<T>(), std::move(a));
+}
 
 template <typename T>
-Expr saturating_cast(Expr a) { return saturating_cast(type_of<T>(), std::move(a)); }
+Expr saturating_cast(Expr a) {
+    return saturating_cast(type_of<T>(), std::move(a));
+}
 
 template <typename T>
-Expr reinterpret(Expr a) { return reinterpret(type_of<T>(), std::move(a)); }
+Expr reinterpret(Expr a) {
+    return reinterpret(type_of<T>(), std::move(a));
+}
 
 /// Evaluates both arms, so it guards no access.
 HEDDLE_EXPORT Expr select(Expr condition, Expr if_true, Expr if_false);
@@ -129,11 +139,15 @@ HEDDLE_EXPORT Expr strict_float(Expr a);
 
 namespace ConciseCasts {
 
-#define HEDDLE_CONCISE_CAST(name, T) \
-    inline Expr name(Expr a) { return cast<T>(std::move(a)); }
-#define HEDDLE_CONCISE_CASTS(name, T) \
-    HEDDLE_CONCISE_CAST(name, T) \
-    inline Expr name##_sat(Expr a) { return saturating_cast<T>(std::move(a)); }
+#define HEDDLE_CONCISE_CAST(name, T)                                                                                   \
+    inline Expr name(Expr a) {                                                                                         \
+        return cast<T>(std::move(a));                                                                                  \
+    }
+#define HEDDLE_CONCISE_CASTS(name, T)                                                                                  \
+    HEDDLE_CONCISE_CAST(name, T)                                                                                       \
+    inline Expr name##_sat(Expr a) {                                                                                   \
+        return saturating_cast<T>(std::move(a));                                                                       \
+    }
 
 HEDDLE_CONCISE_CAST(f16, float16_t)
 HEDDLE_CONCISE_CAST(bf16, bfloat16_t)

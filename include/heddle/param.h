@@ -203,7 +203,8 @@ struct HEDDLE_EXPORT Argument {
           type(argument_type) {}
     Argument(const Parameter &parameter);
     template <typename T, int Dims>
-    Argument(const Buffer<T, Dims> &buffer) : Argument(buffer.name(), InputBuffer, buffer.type(), buffer.dimensions()) {}
+    Argument(const Buffer<T, Dims> &buffer)
+        : Argument(buffer.name(), InputBuffer, buffer.type(), buffer.dimensions()) {}
 
     bool is_buffer() const { return kind != InputScalar; }
     bool is_scalar() const { return kind == InputScalar; }

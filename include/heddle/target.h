@@ -10,7 +10,19 @@
 namespace heddle {
 
 /// Only CUDA can be compiled for. The others have names so that programs may mention them.
-enum class DeviceAPI { None, Host, Default_GPU, CUDA, OpenCL, Metal, Hexagon, HexagonDma, D3D12Compute, Vulkan, WebGPU };
+enum class DeviceAPI {
+    None,
+    Host,
+    Default_GPU,
+    CUDA,
+    OpenCL,
+    Metal,
+    Hexagon,
+    HexagonDma,
+    D3D12Compute,
+    Vulkan,
+    WebGPU
+};
 
 struct HEDDLE_EXPORT Target {
     enum OS { OSUnknown, Linux, Windows, OSX, Android, IOS, QuRT, NoOS, Fuchsia, WebAssemblyRuntime };
@@ -118,6 +130,7 @@ HEDDLE_EXPORT Target get_jit_target_from_environment(SourceLocation where = Sour
 HEDDLE_EXPORT bool host_supports_target_device(const Target &target);
 /// CUDA's, or with `emulate` the emulator's. Throws if the target lacks that device.
 HEDDLE_EXPORT const heddle_device_interface *
-get_device_interface_for_device_api(DeviceAPI device, const Target &target = get_jit_target_from_environment(), SourceLocation where = SourceLocation::here());
+get_device_interface_for_device_api(DeviceAPI device, const Target &target = get_jit_target_from_environment(),
+                                    SourceLocation where = SourceLocation::here());
 
 } // namespace heddle

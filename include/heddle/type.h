@@ -73,12 +73,24 @@ private:
     halide_type_t type_{halide_type_handle, 0, 0};
 };
 
-constexpr Type Int(int bits, int lanes = 1) { return {Type::Int, bits, lanes}; }
-constexpr Type UInt(int bits, int lanes = 1) { return {Type::UInt, bits, lanes}; }
-constexpr Type Float(int bits, int lanes = 1) { return {Type::Float, bits, lanes}; }
-constexpr Type BFloat(int bits, int lanes = 1) { return {Type::BFloat, bits, lanes}; }
-constexpr Type Bool(int lanes = 1) { return UInt(1, lanes); }
-constexpr Type Handle(int lanes = 1) { return {Type::Handle, 64, lanes}; }
+constexpr Type Int(int bits, int lanes = 1) {
+    return {Type::Int, bits, lanes};
+}
+constexpr Type UInt(int bits, int lanes = 1) {
+    return {Type::UInt, bits, lanes};
+}
+constexpr Type Float(int bits, int lanes = 1) {
+    return {Type::Float, bits, lanes};
+}
+constexpr Type BFloat(int bits, int lanes = 1) {
+    return {Type::BFloat, bits, lanes};
+}
+constexpr Type Bool(int lanes = 1) {
+    return UInt(1, lanes);
+}
+constexpr Type Handle(int lanes = 1) {
+    return {Type::Handle, 64, lanes};
+}
 
 template <typename T>
 constexpr Type type_of() {

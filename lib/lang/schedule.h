@@ -55,7 +55,7 @@ struct Level {
     Kind kind = Kind::Inline;
     std::weak_ptr<Function> function; ///< Weak, because a consumer owns its producers.
     std::string function_name, variable;
-    int stage = -1; ///< -1 for whichever stages have the loop and use the Func.
+    int stage = -1;        ///< -1 for whichever stages have the loop and use the Func.
     uint64_t revision = 0; ///< See lang/revision.h.
 };
 
