@@ -106,7 +106,7 @@ struct heddle_context {
     void (*on_error)(heddle_context *context, int status, const char *message);
 };
 
-// Each of the next three gives a buffer whose type and shape are set a new `storage`, with one reference.
+// Each of the next two gives a buffer whose type and shape are set a new `storage`, with one reference.
 
 /// Allocates uninitialised host memory, aligned to 128 bytes, and sets `host`.
 HEDDLE_API int heddle_buffer_allocate(heddle_context *context, heddle_buffer *buffer);
@@ -114,8 +114,9 @@ HEDDLE_API int heddle_buffer_allocate(heddle_context *context, heddle_buffer *bu
 /// Tracks the caller's memory at `host`, which starts current. Bytes between its elements are never touched.
 HEDDLE_API int heddle_buffer_wrap_host(heddle_context *context, heddle_buffer *buffer);
 
-/// Tracks the caller's memory on the context's device, whose element at the mins is at `address`. It starts current,
-/// and is never freed. `host` may be null. Ordering its use on different streams is left to the caller.
+/// Makes the caller's memory on the context's device, whose element at the mins is at `address`, the buffer's device
+/// copy. It starts current, and is never freed; ordering its use on different streams is left to the caller.
+/// If `storage` is null a new one is made, and `host` may be null; otherwise the view must be all of it.
 HEDDLE_API int heddle_buffer_wrap_device(heddle_context *context, heddle_buffer *buffer, uint64_t address);
 
 /// Both accept null. The last release frees what the runtime allocated, and copies nothing back.
