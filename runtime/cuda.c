@@ -1,0 +1,313 @@
+// The device interface for CUDA, through the driver, which is opened on first use.
+#include "cuda_driver.h"
+#include "internal.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+
+enum { MAX_DEVICES = 64, DEFAULT_SHARED_BYTES = 48 << 10 };
+
+#define DECLARE(symbol, ...) cuda_result (*symbol)(__VA_ARGS__); // NOLINT(bugprone-macro-parentheses)
+static struct {
+    CUDA_FUNCTIONS(DECLARE)
+} driver;
+
+/// Opened once, and kept until the process ends.
+typedef struct {
+    bool open;
+    cuda_context primary;
+    cuda_pool pool; ///< Our own, so that its settings are not the program's. Null if the device has no pools.
+    heddle_device_limits limits;
+} gpu;
+
+static gpu gpus[MAX_DEVICES];
+static int gpu_count;
+static char driver_problem[256];
+
+static const char *error_name(cuda_result result) {
+    const char *name = NULL;
+    return driver.cuGetErrorName(result, &name) || !name ? "an unknown error" : name;
+}
+
+static void open_driver(void) {
+    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (!library) {
+        snprintf(driver_problem, sizeof driver_problem, "%s", dlerror()); // NOLINT(concurrency-mt-unsafe)
+        return;
+    }
+    const char *missing = NULL;
+#define LOAD(symbol, ...)                                                                                              \
+    if (!(driver.symbol = (__typeof__(driver.symbol))dlsym(library, #symbol))) missing = #symbol;
+    CUDA_FUNCTIONS(LOAD)
+    if (missing) {
+        snprintf(driver_problem, sizeof driver_problem, "it lacks %s, so is older than CUDA 11.2", missing);
+        return;
+    }
+    cuda_result result = driver.cuInit(0);
+    if (!result) result = driver.cuDeviceGetCount(&gpu_count);
+    if (result) snprintf(driver_problem, sizeof driver_problem, "starting it gave %s", error_name(result));
+}
+
+/// 0 for success; else reports "CUDA could not <action> <subject>".
+static int check(heddle_context *context, cuda_result result, const char *action, const char *subject) {
+    if (!result) return HEDDLE_OK;
+    const char *description = NULL, *quote = *subject ? "\"" : "", *remedy = "";
+    if (driver.cuGetErrorString(result, &description) || !description) description = "no description";
+    if (result == 700 || (result >= 714 && result <= 719))
+        remedy = "\nA kernel has faulted, perhaps an earlier one, and CUDA is unusable until the process ends. "
+                 "Run with the target feature `emulate` to find the fault.";
+    return heddle_rt_fail(context, result == CUDA_OUT_OF_MEMORY ? HEDDLE_ERROR_RESOURCE : HEDDLE_ERROR_DEVICE,
+                          "CUDA could not %s%s%s%s: %s (%s).%s", action, quote, subject, quote, description,
+                          error_name(result), remedy);
+}
+
+static cuda_result read_limits(int device, heddle_device_limits *limits, int *has_pools) {
+    int major = 0, minor = 0;
+    const struct {
+        int *value;
+        unsigned attribute;
+    } wanted[] = {
+        {&major, CUDA_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR},
+        {&minor, CUDA_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR},
+        {&limits->max_blocks[0], CUDA_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X},
+        {&limits->max_blocks[1], CUDA_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y},
+        {&limits->max_blocks[2], CUDA_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z},
+        {&limits->max_threads[0], CUDA_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X},
+        {&limits->max_threads[1], CUDA_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y},
+        {&limits->max_threads[2], CUDA_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z},
+        {&limits->max_threads_per_block, CUDA_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK},
+        {&limits->max_shared_bytes, CUDA_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN},
+        {has_pools, CUDA_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED},
+    };
+    cuda_result result = 0;
+    for (size_t i = 0; i < sizeof wanted / sizeof *wanted && !result; ++i)
+        result = driver.cuDeviceGetAttribute(wanted[i].value, wanted[i].attribute, device);
+    limits->capability = 10 * major + minor;
+    if (limits->max_shared_bytes < DEFAULT_SHARED_BYTES) limits->max_shared_bytes = DEFAULT_SHARED_BYTES;
+    return result;
+}
+
+static cuda_pool make_pool(int device) {
+    const cuda_pool_properties properties = {.allocation_type = CUDA_MEM_ALLOCATION_TYPE_PINNED,
+                                             .location_type = CUDA_MEM_LOCATION_TYPE_DEVICE,
+                                             .location = device};
+    cuda_pool pool = NULL;
+    if (driver.cuMemPoolCreate(&pool, (const struct CUmemPoolProps_st *)&properties)) return NULL;
+    uint64_t keep_everything = UINT64_MAX; // By default a pool gives its memory back at every synchronisation.
+    driver.cuMemPoolSetAttribute(pool, CUDA_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keep_everything);
+    return pool;
+}
+
+static cuda_result open_gpu(int ordinal, gpu *state) {
+    int device = 0, has_pools = 0;
+    cuda_result result = driver.cuDeviceGet(&device, ordinal);
+    if (!result) result = read_limits(device, &state->limits, &has_pools);
+    if (!result && !state->primary) result = driver.cuDevicePrimaryCtxRetain(&state->primary, device);
+    if (!result) result = driver.cuCtxPushCurrent_v2(state->primary);
+    if (result) return result;
+    if (has_pools) state->pool = make_pool(device);
+    cuda_context popped = NULL;
+    driver.cuCtxPopCurrent_v2(&popped);
+    __atomic_store_n(&state->open, true, __ATOMIC_RELEASE);
+    return 0;
+}
+
+static gpu *if_open(const heddle_context *context) {
+    const unsigned ordinal = (unsigned)context->device_ordinal;
+    return ordinal < MAX_DEVICES && __atomic_load_n(&gpus[ordinal].open, __ATOMIC_ACQUIRE) ? &gpus[ordinal] : NULL;
+}
+
+static int ensure_open(heddle_context *context) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
+    if (if_open(context)) return HEDDLE_OK;
+    pthread_once(&once, open_driver);
+    if (*driver_problem)
+        return heddle_rt_fail(context, HEDDLE_ERROR_DEVICE,
+                              "There is no usable CUDA driver: %s.\nInstall NVIDIA's driver, or add the target feature "
+                              "`emulate` (as in host-cuda-emulate) to run GPU schedules on the CPU.",
+                              driver_problem);
+    const int ordinal = context->device_ordinal;
+    if (ordinal < 0 || ordinal >= gpu_count || ordinal >= MAX_DEVICES)
+        return heddle_rt_fail(context, HEDDLE_ERROR_DEVICE,
+                              "There is no CUDA device %d: the driver sees %d.\n"
+                              "Choose another, or add the target feature `emulate` to run GPU schedules on the CPU.",
+                              ordinal, gpu_count);
+    pthread_mutex_lock(&opening);
+    const cuda_result result = if_open(context) ? 0 : open_gpu(ordinal, &gpus[ordinal]);
+    pthread_mutex_unlock(&opening);
+    return check(context, result, "open the device", "");
+}
+
+/// A stretch of driver calls in the primary context, which stops at the first that fails.
+typedef struct {
+    const gpu *device;
+    cuda_result result;
+    bool pushed;
+} visit;
+
+/// The device must be open. A thread that had no context keeps this one, as with CUDA's own runtime.
+static visit enter(const heddle_context *context) {
+    visit in = {.device = &gpus[context->device_ordinal]};
+    cuda_context current = NULL;
+    if ((in.result = driver.cuCtxGetCurrent(&current)) || current == in.device->primary) return in;
+    in.result = current ? driver.cuCtxPushCurrent_v2(in.device->primary) : driver.cuCtxSetCurrent(in.device->primary);
+    in.pushed = current && !in.result;
+    return in;
+}
+
+#define CALL(in, symbol, ...) ((in).result = (in).result ? (in).result : driver.symbol(__VA_ARGS__))
+
+static cuda_result leave(visit in) {
+    cuda_context popped = NULL;
+    if (in.pushed) driver.cuCtxPopCurrent_v2(&popped);
+    return in.result;
+}
+
+static int get_limits(heddle_context *context, heddle_device_limits *limits) {
+    const int status = ensure_open(context);
+    if (!status) *limits = gpus[context->device_ordinal].limits;
+    return status;
+}
+
+static int allocate(heddle_context *context, const char *name, uint64_t bytes, uint64_t *address) {
+    const int status = ensure_open(context);
+    if (status) return status;
+    visit in = enter(context);
+    cuda_address memory = 0;
+    if (!in.device->pool) {
+        CALL(in, cuMemAlloc_v2, &memory, bytes);
+    } else if (CALL(in, cuMemAllocFromPoolAsync, &memory, bytes, in.device->pool, context->stream) ==
+               CUDA_OUT_OF_MEMORY) {
+        in.result = driver.cuCtxSynchronize(); // Frees that are still queued may make room.
+        CALL(in, cuMemPoolTrimTo, in.device->pool, 0);
+        CALL(in, cuMemAllocFromPoolAsync, &memory, bytes, in.device->pool, context->stream);
+    }
+    *address = memory;
+    if (!leave(in)) return HEDDLE_OK;
+    char action[64];
+    snprintf(action, sizeof action, "allocate %llu bytes for ", (unsigned long long)bytes);
+    return check(context, in.result, action, name);
+}
+
+static void deallocate(heddle_context *context, uint64_t address) {
+    visit in = enter(context);
+    if (in.device->pool) {
+        CALL(in, cuMemFreeAsync, address, context->stream);
+    } else {
+        CALL(in, cuStreamSynchronize, context->stream);
+        CALL(in, cuMemFree_v2, address);
+    }
+    leave(in);
+}
+
+static int release_unused_memory(heddle_context *context) {
+    const gpu *device = if_open(context);
+    if (!device || !device->pool) return HEDDLE_OK;
+    visit in = enter(context);
+    CALL(in, cuCtxSynchronize, );
+    CALL(in, cuMemPoolTrimTo, device->pool, 0);
+    return check(context, leave(in), "release memory", "");
+}
+
+static int copy_to_device(heddle_context *context, uint64_t to, const void *from, uint64_t bytes) {
+    const int status = ensure_open(context);
+    if (status) return status;
+    visit in = enter(context);
+    CALL(in, cuMemcpyHtoDAsync_v2, to, from, bytes, context->stream);
+    // Pageable memory has been read by now; memory that the driver knows, such as pinned, is read later.
+    unsigned attribute = CUDA_POINTER_ATTRIBUTE_MEMORY_TYPE, known = 0;
+    void *answer = &known;
+    if (!in.result && (driver.cuPointerGetAttributes(1, &attribute, &answer, (uintptr_t)from) || known))
+        CALL(in, cuStreamSynchronize, context->stream);
+    return check(context, leave(in), "copy to the device", "");
+}
+
+static int copy_to_host(heddle_context *context, void *to, uint64_t from, uint64_t bytes) {
+    const int status = ensure_open(context);
+    if (status) return status;
+    visit in = enter(context);
+    CALL(in, cuMemcpyDtoHAsync_v2, to, from, bytes, context->stream);
+    CALL(in, cuStreamSynchronize, context->stream);
+    return check(context, leave(in), "copy to the host", "");
+}
+
+static int synchronize(heddle_context *context, int all_streams) {
+    const int status = ensure_open(context);
+    if (status) return status;
+    visit in = enter(context);
+    if (all_streams)
+        CALL(in, cuCtxSynchronize, );
+    else
+        CALL(in, cuStreamSynchronize, context->stream);
+    return check(context, leave(in), "finish its work", "");
+}
+
+static int load_module(heddle_context *context, const void *image, uint64_t size, void **module) {
+    (void)size;
+    const int status = ensure_open(context);
+    if (status) return status;
+    char log[MESSAGE_BYTES - 256] = "";
+    unsigned options[] = {CUDA_JIT_ERROR_LOG_BUFFER, CUDA_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    void *values[] = {log, (void *)(sizeof log - 1)}; // NOLINT(performance-no-int-to-ptr)
+    cuda_module loaded = NULL;
+    visit in = enter(context);
+    CALL(in, cuModuleLoadDataEx, &loaded, image, 2, options, values);
+    *module = loaded;
+    if (!leave(in) || !*log) return check(context, in.result, "load the pipeline's kernels", "");
+    return heddle_rt_fail(context, HEDDLE_ERROR_DEVICE,
+                          "CUDA could not compile the pipeline's kernels for this device, of capability %d (%s):\n%s",
+                          in.device->limits.capability, error_name(in.result), log);
+}
+
+static void unload_module(heddle_context *context, void *module) {
+    visit in = enter(context);
+    CALL(in, cuCtxSynchronize, );
+    CALL(in, cuModuleUnload, module);
+    leave(in);
+}
+
+static int get_kernel(heddle_context *context, void *module, const char *symbol, void **kernel,
+                      heddle_device_limits *limits) {
+    visit in = enter(context);
+    cuda_function function = NULL;
+    int threads = 0, static_shared = 0;
+    CALL(in, cuModuleGetFunction, &function, module, symbol);
+    CALL(in, cuFuncGetAttribute, &threads, CUDA_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
+    CALL(in, cuFuncGetAttribute, &static_shared, CUDA_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function);
+    if (threads < limits->max_threads_per_block) limits->max_threads_per_block = threads;
+    const bool can_raise = limits->max_shared_bytes > DEFAULT_SHARED_BYTES;
+    limits->max_shared_bytes -= static_shared;
+    // Only a ceiling: what a launch occupies follows from what it asks for.
+    if (can_raise)
+        CALL(in, cuFuncSetAttribute, function, CUDA_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+             limits->max_shared_bytes);
+    *kernel = function;
+    return check(context, leave(in), "prepare the kernel ", symbol);
+}
+
+static int launch(heddle_context *context, void *kernel, const heddle_device_launch *shape) {
+    visit in = enter(context);
+    CALL(in, cuLaunchKernel, kernel, shape->blocks[0], shape->blocks[1], shape->blocks[2], shape->threads[0],
+         shape->threads[1], shape->threads[2], shape->shared_bytes, context->stream, shape->parameters, NULL);
+    return check(context, leave(in), "launch the kernel for ", shape->name);
+}
+
+const heddle_device_interface *heddle_cuda_interface(void) {
+    static const heddle_device_interface cuda = {
+        .name = "CUDA",
+        .get_limits = get_limits,
+        .allocate = allocate,
+        .deallocate = deallocate,
+        .release_unused_memory = release_unused_memory,
+        .copy_to_device = copy_to_device,
+        .copy_to_host = copy_to_host,
+        .synchronize = synchronize,
+        .load_module = load_module,
+        .unload_module = unload_module,
+        .get_kernel = get_kernel,
+        .launch = launch,
+    };
+    return &cuda;
+}
