@@ -9,6 +9,7 @@ namespace heddle {
 
 class Callable;
 class FuncTupleElementRef;
+struct JITUserContext;
 
 enum class MemoryType { Auto, Heap, Stack, Register, GPUShared, GPUTexture, LockedCache, VTCM, AMXTile };
 
@@ -171,9 +172,17 @@ public:
     Func in(const std::vector<Func> &consumers, Where where = Where::here());
     Func in(Where where = Where::here());
 
-    /// Compiles if need be, and runs. A Target with unknowns means get_jit_target_from_environment().
+    /// Compiles if need be, and runs. Pipeline documents these.
     Realization realize(std::vector<int32_t> sizes = {}, const Target &target = Target(), Where where = Where::here());
     void realize(RealizationArg outputs, const Target &target = Target(), Where where = Where::here());
+    Realization realize(JITUserContext *context, std::vector<int32_t> sizes, const Target &target = Target(),
+                        Where where = Where::here());
+    template <typename Context, std::enable_if_t<std::is_base_of_v<JITUserContext, Context>, int> = 0>
+    Realization realize(Context *context, Where where = Where::here()) {
+        return realize(context, std::vector<int32_t>(), Target(), where);
+    }
+    void realize(JITUserContext *context, RealizationArg outputs, const Target &target = Target(),
+                 Where where = Where::here());
     void compile_jit(const Target &target = get_jit_target_from_environment(), Where where = Where::here());
     Callable compile_to_callable(const std::vector<Argument> &arguments,
                                  const Target &target = get_jit_target_from_environment(), Where where = Where::here());

@@ -3,6 +3,7 @@
 
 #include <heddle/boundary_conditions.h>
 #include <heddle/buffer.h>
+#include <heddle/callable.h>
 #include <heddle/error.h>
 #include <heddle/expr.h>
 #include <heddle/func.h>
@@ -10,6 +11,7 @@
 #include <heddle/math_functions.h>
 #include <heddle/operators.h>
 #include <heddle/param.h>
+#include <heddle/pipeline.h>
 #include <heddle/realization.h>
 #include <heddle/target.h>
 #include <heddle/type.h>
