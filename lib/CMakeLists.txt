@@ -32,3 +32,12 @@ target_link_options(heddle PRIVATE
     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:-Bsymbolic-functions LINKER:--no-undefined)
 set_target_properties(heddle PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+
+# One more place to look for libdevice at run time.
+find_file(HEDDLE_LIBDEVICE libdevice.10.bc
+          HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda /opt/cuda
+          PATH_SUFFIXES nvvm/libdevice NO_CMAKE_SYSTEM_PATH)
+if(HEDDLE_LIBDEVICE)
+    set_source_files_properties(codegen/libdevice.cpp PROPERTIES
+                                COMPILE_DEFINITIONS HEDDLE_LIBDEVICE_PATH="${HEDDLE_LIBDEVICE}")
+endif()

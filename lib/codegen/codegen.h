@@ -12,6 +12,7 @@
 
 #include "codegen/options.h"
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -51,10 +52,16 @@ std::string compile_to_ptx(llvm::Module &device, const Options &options);
 /// Gives `host` the bytes that the runtime hands to the device's loader; a zero byte is added after them.
 void embed_device_image(llvm::Module &host, std::string_view image);
 
+/// The host module's heddle_rt_module, if it has kernels. Its linkage is internal: a JIT exports it to release it.
+inline constexpr const char *device_module_symbol = "heddle_device_module";
+
 /// Compiles any module for the CPU that `options` names. The code is position-independent, in the small code model.
 class HostCompiler {
 public:
-    explicit HostCompiler(const Options &options);
+    /// How hard the back end tries.
+    enum class Effort : uint8_t { Least, Full };
+
+    explicit HostCompiler(const Options &options, Effort effort = Effort::Full);
     ~HostCompiler();
 
     /// Gives `module` this target's triple and data layout. `emit` has done so for its host module.

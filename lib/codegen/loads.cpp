@@ -1,0 +1,174 @@
+#include "arith/build.h"
+#include "codegen/control.h"
+#include "codegen/memory.h"
+#include "codegen/values.h"
+#include "codegen/vector_access.h"
+#include "ir/walk.h"
+
+namespace heddle::codegen {
+namespace {
+
+using Element = LaneGroup::Element;
+
+/// Elements, sorted by offset, that are close enough to be loaded together with what lies between them.
+struct Window {
+    Expr base;
+    llvm::ArrayRef<Element> elements;
+
+    int64_t first() const { return elements.front().offset; }
+    int64_t last() const { return elements.back().offset; }
+    int span() const { return static_cast<int>(last() - first() + 1); }
+};
+
+std::vector<Window> find_windows(LaneGroups &groups, uint64_t longest_step) {
+    std::vector<Window> windows;
+    for (LaneGroup &group : groups) {
+        llvm::stable_sort(group.elements, [](Element a, Element b) { return a.offset < b.offset; });
+        for (llvm::ArrayRef<Element> left = group.elements; !left.empty();) {
+            size_t count = 1;
+            auto step = [&] { return static_cast<uint64_t>(left[count].offset) - left[count - 1].offset; };
+            while (count < left.size() && step() <= longest_step) count++;
+            windows.push_back({group.base, left.take_front(count)});
+            left = left.drop_front(count);
+        }
+    }
+    return windows;
+}
+
+/// A dense window is one load. One with gaps is covered by whole registers, the last moved back to end with it.
+void load_window(Context &cx, const ir::Buffer *buffer, const Window &window, llvm::MutableArrayRef<Pick> picks) {
+    const bool has_gaps = llvm::any_of(llvm::zip(window.elements, window.elements.drop_front()), [](const auto &pair) {
+        return std::get<1>(pair).offset > std::get<0>(pair).offset + 1;
+    });
+    int width = window.span();
+    if (has_gaps) {
+        width = std::min<int>(llvm::bit_floor<unsigned>(width), cx.b.traits.vector_bytes / buffer->type.bytes());
+    }
+    Value *loaded = nullptr;
+    int64_t start = 0;
+    for (const Element &element : window.elements) {
+        if (!loaded || element.offset >= start + width) {
+            start = std::min(element.offset, window.last() - width + 1);
+            const Address address = address_of(cx, buffer, window.base, start);
+            loaded = load_if(cx.b, buffer, address, width == 1 ? 0 : width);
+        }
+        picks[element.lane] = {loaded, static_cast<int>(element.offset - start)};
+    }
+}
+
+/// Each load is as wide as its alignment allows.
+void load_window_on_device(Context &cx, const ir::Buffer *buffer, const Window &window, Value *mask,
+                           llvm::MutableArrayRef<Pick> picks) {
+    Value *loaded = nullptr;
+    int64_t start = 0;
+    int width = 0;
+    for (const Element &element : window.elements) {
+        if (mask || !loaded || element.offset >= start + width) {
+            start = element.offset;
+            const Address address = address_of(cx, buffer, window.base, start);
+            width = mask ? 1 : device_access_lanes(buffer, address, window.last() - start + 1);
+            loaded =
+                load_if(cx.b, buffer, address, width == 1 ? 0 : width, mask ? cx.b.lane(mask, element.lane) : mask);
+        }
+        picks[element.lane] = {loaded, static_cast<int>(element.offset - start)};
+    }
+}
+
+/// Set for each element of the window that some set lane reads.
+Value *window_mask(Builder &b, const Window &window, Value *mask) {
+    if (window.span() == 1 && static_cast<int>(window.elements.size()) == lanes_of(mask)) return b.any(mask);
+    std::vector<llvm::SmallVector<Pick, 16>> readers;
+    size_t rank = 0;
+    for (size_t i = 0; i < window.elements.size(); i++) {
+        const Element &element = window.elements[i];
+        rank = i > 0 && window.elements[i - 1].offset == element.offset ? rank + 1 : 0;
+        if (rank == readers.size()) readers.emplace_back(window.span());
+        readers[rank][element.offset - window.first()] = {mask, element.lane};
+    }
+    Value *result = nullptr;
+    for (const auto &picks : readers) {
+        Value *part = window.span() == 1 ? b.lane(mask, picks[0].lane) : b.assemble(b.getInt1Ty(), picks);
+        result = result ? b.CreateOr(result, part) : part;
+    }
+    return result;
+}
+
+void load_masked_window(Context &cx, const ir::Buffer *buffer, const Window &window, Value *mask,
+                        llvm::MutableArrayRef<Pick> picks) {
+    const Address address = address_of(cx, buffer, window.base, window.first());
+    mask = window_mask(cx.b, window, mask);
+    Value *loaded =
+        lanes_of(mask) ? masked_load(cx.b, buffer, address.pointer, mask) : load_if(cx.b, buffer, address, 0, mask);
+    for (const Element &element : window.elements) {
+        picks[element.lane] = {loaded, static_cast<int>(element.offset - window.first())};
+    }
+}
+
+/// Lanes that are masked off hold 0 or another lane's element.
+Value *load_vector(Context &cx, const ir::Buffer *buffer, Expr offset, Value *mask) {
+    Builder &b = cx.b;
+    const int lanes = cx.shape.lanes;
+    if (auto *fixed = llvm::dyn_cast_or_null<llvm::Constant>(mask); fixed && fixed->isAllOnesValue()) mask = nullptr;
+    if (auto ramp = mask || b.traits.gpu ? std::nullopt : as_clamped_ramp(cx, offset)) {
+        Value *first = address_of(cx, buffer, ramp->first).pointer;
+        Value *skew = evaluate_index(cx, ramp->unclamped - ramp->first, 32);
+        return clamped_load(b, buffer, first, skew, evaluate_index(cx, ramp->last - ramp->first, 32), ramp->step,
+                            lanes);
+    }
+
+    if (std::optional<LaneGroups> groups = group_lanes(cx, offset, mask)) {
+        Value *varying_mask = llvm::isa_and_nonnull<llvm::Constant>(mask) ? nullptr : mask;
+        // What a kernel loads between its elements could race with the thread that owns it.
+        const int longest_step = b.traits.gpu ? 1 : varying_mask ? 4 : std::max(4, 8 / buffer->type.bytes());
+        const std::vector<Window> windows = find_windows(*groups, longest_step);
+        if (b.traits.gpu || !varying_mask || static_cast<int>(windows.size()) <= std::max(2, lanes / 4)) {
+            llvm::SmallVector<Pick, 32> picks(lanes);
+            for (const Window &window : windows) {
+                if (b.traits.gpu) {
+                    load_window_on_device(cx, buffer, window, varying_mask, picks);
+                } else if (varying_mask) {
+                    load_masked_window(cx, buffer, window, varying_mask, picks);
+                } else {
+                    load_window(cx, buffer, window, picks);
+                }
+            }
+            return b.assemble(b.memory_type(buffer->type), picks);
+        }
+    }
+    return gather(b, buffer, scattered_addresses(cx, buffer, offset), mask);
+}
+
+Value *load_bytes(Context &cx, Expr e) {
+    Builder &b = cx.b;
+    const ir::Buffer *buffer = e->buffer;
+    const Expr offset = e[0];
+    Value *own_mask = e->operands.size() > 1 ? evaluate(cx, e[1]) : nullptr;
+    // The mask of an If does not apply to a scalar, as some lane is always set.
+    if (!cx.is_vector(e)) return load_if(b, buffer, address_of(cx, buffer, offset), 0, own_mask);
+
+    Value *mask = cx.current_mask();
+    if (!own_mask) return load_vector(cx, buffer, offset, mask);
+    if (lanes_of(own_mask)) {
+        Value *loaded = load_vector(cx, buffer, offset, mask ? b.CreateAnd(mask, own_mask) : own_mask);
+        return b.CreateSelect(own_mask, loaded, llvm::Constant::getNullValue(loaded->getType()));
+    }
+    // Threads that skip the load still take part in the shuffles of its offset.
+    if (b.traits.gpu && offset->varies_in_time) {
+        for (Expr shuffle : ir::find_all(offset, Op::Shuffle)) {
+            evaluate(cx, shuffle, {.low_half = shuffle.type().is_index() && fits_32_bits(shuffle)});
+            evaluate(cx, shuffle);
+        }
+    }
+    return value_if(cx, own_mask, [&] { return load_vector(cx, buffer, offset, mask); });
+}
+
+} // namespace
+
+Value *compute_load(Context &cx, Expr e) {
+    flush_stores(cx, e->buffer);
+    Value *loaded = load_bytes(cx, e);
+    cx.note_load(e->buffer);
+    return e.type().is_bool() ? cx.b.CreateIsNotNull(loaded) : loaded;
+}
+
+} // namespace heddle::codegen

@@ -1,0 +1,61 @@
+// Uses the pass manager that the back ends use, which starts quicker than a PassBuilder and links only these passes.
+#include "codegen/passes.h"
+
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/TypeBasedAliasAnalysis.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Pass.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/IPO/AlwaysInliner.h>
+#include <llvm/Transforms/InstCombine/InstCombine.h>
+#include <llvm/Transforms/Scalar.h>
+#include <llvm/Transforms/Scalar/Scalarizer.h>
+
+namespace heddle::codegen {
+namespace {
+
+bool computes_on_half_vectors(const llvm::Module &module) {
+    return llvm::any_of(module, [](const llvm::Function &function) {
+        return llvm::any_of(llvm::instructions(function), [](const llvm::Instruction &instruction) {
+            const llvm::Type *type = instruction.getType();
+            return instruction.isBinaryOp() && type->isVectorTy() && type->getScalarType()->isHalfTy();
+        });
+    });
+}
+
+bool wants_inlining(const llvm::Module &module) {
+    return llvm::any_of(module,
+                        [](const llvm::Function &f) { return f.hasFnAttribute(llvm::Attribute::AlwaysInline); });
+}
+
+} // namespace
+
+void run_passes(llvm::Module &module, llvm::TargetMachine &machine) {
+    llvm::legacy::PassManager passes;
+    passes.add(new llvm::TargetLibraryInfoWrapperPass(module.getTargetTriple()));
+    passes.add(llvm::createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
+    passes.add(llvm::createTypeBasedAAWrapperPass());
+
+    if (wants_inlining(module)) passes.add(llvm::createAlwaysInlinerLegacyPass());
+    passes.add(llvm::createCFGSimplificationPass());
+    passes.add(llvm::createSROAPass(/*PreserveCFG=*/false));
+    if (module.getTargetTriple().isNVPTX()) {
+        // Pairs of halves are the only vectors that a GPU computes on.
+        llvm::ScalarizerPassOptions options;
+        options.ScalarizeMinBits = computes_on_half_vectors(module) ? 32 : 0;
+        passes.add(llvm::createScalarizerPass(options));
+    }
+    passes.add(llvm::createEarlyCSEPass(/*UseMemorySSA=*/true));
+    // Hoists invariant loads, and keeps an accumulator in a register for the length of its loop.
+    passes.add(llvm::createLICMPass());
+    passes.add(llvm::createEarlyCSEPass(/*UseMemorySSA=*/true));
+    passes.add(llvm::createInstructionCombiningPass());
+    passes.add(llvm::createDeadStoreEliminationPass());
+    passes.add(llvm::createCFGSimplificationPass());
+    passes.run(module);
+}
+
+} // namespace heddle::codegen

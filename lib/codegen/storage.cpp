@@ -1,0 +1,112 @@
+// The statements that give a buffer its address.
+#include "codegen/addresses.h"
+#include "codegen/control.h"
+#include "codegen/device_module.h"
+#include "codegen/memory.h"
+#include "codegen/statements.h"
+#include "codegen/values.h"
+#include "support/diagnostics.h"
+
+namespace heddle::codegen {
+namespace {
+
+using Table = llvm::DenseMap<const ir::Buffer *, Binding>;
+
+void emit_with(Context &cx, Table &table, const ir::Buffer *buffer, Value *pointer, const ir::Stmt &body) {
+    const Binding outer = std::exchange(table[buffer], cx.here(pointer));
+    cx.note_store(buffer);
+    emit_statement(cx, body);
+    flush_stores(cx);
+    table[buffer] = outer;
+}
+
+void allocate_stack(Context &cx, const ir::Allocate &allocate) {
+    const ir::Buffer *buffer = allocate.buffer;
+    uint64_t count = 1;
+    for (Expr extent : allocate.extents) {
+        invariant(is_const(extent), "a stack allocation has a constant size");
+        count = llvm::SaturatingMultiply<uint64_t>(count, extent->value);
+    }
+    invariant(count <= INT32_MAX, "a stack allocation is small");
+    const uint64_t bytes = std::max<uint64_t>(count, 1) * buffer->type.bytes();
+    const uint64_t natural = std::min<uint64_t>(llvm::bit_floor(bytes), cx.b.traits.vector_bytes);
+    llvm::AllocaInst *memory =
+        allocate_on_stack(cx, bytes, std::max<uint64_t>(natural, std::min(buffer->alignment, 64)));
+    // With its element type, LLVM splits it into registers of that type.
+    memory->setAllocatedType(llvm::ArrayType::get(cx.b.memory_type(buffer->type), bytes / buffer->type.bytes()));
+    annotate(cx.b, memory, buffer);
+    cx.b.CreateLifetimeStart(memory);
+    emit_with(cx, cx.bases, buffer, memory, allocate.body);
+    cx.b.CreateLifetimeEnd(memory);
+}
+
+void allocate_shared(Context &cx, const ir::Allocate &allocate) {
+    Builder &b = cx.b;
+    const ir::Buffer *buffer = allocate.buffer;
+    invariant(b.traits.gpu && buffer->shared_offset, "shared memory is in a kernel, at a planned offset");
+    llvm::GlobalVariable *all = cx.device->getGlobalVariable(shared_memory_name);
+    if (!all) {
+        all = new llvm::GlobalVariable(*cx.device, llvm::ArrayType::get(b.getInt8Ty(), 0), false,
+                                       llvm::GlobalValue::ExternalLinkage, nullptr, shared_memory_name, nullptr,
+                                       llvm::GlobalValue::NotThreadLocal, shared_address_space);
+        all->setAlignment(llvm::Align(16));
+    }
+    // As an instruction even when constant, so that each buffer's accesses have a root of their own.
+    Value *offset = b.resize(evaluate_index(cx, buffer->shared_offset, 32), 64);
+    Value *start = b.Insert(llvm::GetElementPtrInst::Create(b.getInt8Ty(), all, offset));
+    Value *bytes = b.getInt32(buffer->type.bytes());
+    for (Expr extent : allocate.extents) bytes = b.CreateMul(bytes, evaluate_index(cx, extent, 32));
+    annotate(b, b.call_external(shared_lifetime_name, b.getVoidTy(), {start, bytes}), buffer);
+    emit_with(cx, cx.bases, buffer, start, allocate.body);
+}
+
+void allocate_by_runtime(Context &cx, const ir::Allocate &allocate, const char *allocator, const char *deallocator,
+                         Table &table) {
+    Builder &b = cx.b;
+    const ir::Buffer *buffer = allocate.buffer;
+    invariant(!b.traits.gpu, "a kernel allocates only private and shared memory");
+    llvm::SmallVector<Value *> slots{nullptr};
+    for (Expr extent : allocate.extents) slots.push_back(evaluate(cx, extent));
+    Value *result = pass_in_memory(cx, slots);
+    call_runtime_or_leave(cx, allocator,
+                          {constant_text(cx, buffer->name), b.getInt32(buffer->type.bytes()), b.byte_offset(result, 8),
+                           b.getInt32(allocate.extents.size()), result});
+    Value *memory = b.CreateLoad(b.getPtrTy(), result, buffer->name);
+    cx.frame().cleanups.push_back({deallocator, memory});
+    emit_with(cx, table, buffer, memory, allocate.body);
+    cx.frame().cleanups.pop_back();
+    b.call_external(deallocator, b.getVoidTy(), {cx.frame().runtime_context, memory});
+}
+
+} // namespace
+
+void emit_allocate(Context &cx, const ir::Allocate &allocate) {
+    flush_stores(cx);
+    switch (allocate.buffer->memory) {
+    case ir::Memory::Stack: return allocate_stack(cx, allocate);
+    case ir::Memory::Shared: return allocate_shared(cx, allocate);
+    case ir::Memory::Heap:
+        return allocate_by_runtime(cx, allocate, "heddle_rt_allocate_heap", "heddle_rt_free_heap", cx.bases);
+    case ir::Memory::Device:
+        return allocate_by_runtime(cx, allocate, "heddle_rt_allocate_device", "heddle_rt_free_device", cx.bases);
+    case ir::Memory::Mirrored:
+        return allocate_by_runtime(cx, allocate, "heddle_rt_allocate_mirrored", "heddle_rt_free_mirrored", cx.handles);
+    case ir::Memory::Argument: internal_error("an argument is allocated");
+    }
+}
+
+void emit_acquire(Context &cx, const ir::Acquire &acquire) {
+    Builder &b = cx.b;
+    const ir::Buffer *buffer = acquire.buffer;
+    invariant(!b.traits.gpu, "a buffer is acquired on the host");
+    flush_stores(cx);
+    Value *result = pass_in_memory(cx, {nullptr});
+    call_runtime_or_leave(cx, "heddle_rt_acquire",
+                          {constant_text(cx, buffer->name), cx.reach(cx.handles.lookup(buffer)),
+                           b.getInt32(static_cast<int>(acquire.side)), b.getInt32(acquire.writes), result});
+    emit_with(cx, cx.bases, buffer, b.CreateLoad(b.getPtrTy(), result, buffer->name), acquire.body);
+    // An outer Acquire's address is back in force, and what was derived from the inner one must not outlive it.
+    if (Binding &outer = cx.bases[buffer]; outer.value) outer.time = cx.here(outer.value).time;
+}
+
+} // namespace heddle::codegen
