@@ -87,3 +87,56 @@ int heddle_buffer_to_halide(heddle_context *context, const heddle_buffer *from, 
     }
     return HEDDLE_OK;
 }
+
+int heddle_halide_copy(halide_buffer_t *buffer, int to_side, const heddle_device_interface *device) {
+    heddle_dimension shape[HEDDLE_MAX_DIMENSIONS];
+    heddle_buffer view = {.dim = shape};
+    heddle_context context = {.device_interface = device};
+    int status = heddle_buffer_from_halide(&context, buffer, to_side == HEDDLE_DEVICE, &view);
+    if (!status && to_side == HEDDLE_HOST && !view.host)
+        status = heddle_rt_fail(&context, HEDDLE_ERROR_ARGUMENT, "The halide_buffer_t has no host memory to copy to.");
+    if (!status) status = heddle_buffer_acquire(&context, &view, to_side, false, NULL);
+    return status ? status : heddle_buffer_to_halide(&context, &view, buffer);
+}
+
+int heddle_halide_wrap_device(halide_buffer_t *buffer, const heddle_device_interface *device, uint64_t address) {
+    heddle_dimension shape[HEDDLE_MAX_DIMENSIONS];
+    heddle_buffer view = {.dim = shape};
+    heddle_context context = {.device_interface = device};
+    const bool host_wins = buffer && buffer->host && (buffer->flags & halide_buffer_flag_host_dirty);
+    int status = heddle_buffer_from_halide(&context, buffer, false, &view);
+    if (status) return status;
+    const bool wide = has_wide_strides(buffer);
+    if (wide && is_query(&view)) status = heddle_buffer_allocate(&context, &view); // It always has both sides.
+    if (!status) status = heddle_buffer_wrap_device(&context, &view, address);
+    if (view.storage) {
+        buffer->host = view.host;
+        buffer->device = (uintptr_t)view.storage;
+        buffer->device_interface = &holders[wide];
+    }
+    if (status) return status;
+    if (host_wins) status = heddle_buffer_mark_written(&context, &view, HEDDLE_HOST);
+    buffer->flags &= ~(uint64_t)halide_buffer_flag_host_dirty;
+    return status ? status : heddle_buffer_to_halide(&context, &view, buffer);
+}
+
+int heddle_halide_device_sync(halide_buffer_t *buffer) {
+    heddle_dimension shape[HEDDLE_MAX_DIMENSIONS];
+    heddle_buffer view = {.dim = shape};
+    const int status = heddle_buffer_from_halide(NULL, buffer, false, &view);
+    return status ? status : heddle_buffer_device_sync(NULL, &view);
+}
+
+int heddle_halide_device_free(halide_buffer_t *buffer) {
+    if (buffer && buffer->device && buffer->device_interface == &holders[0]) {
+        heddle_storage_release((heddle_storage *)buffer->device); // NOLINT(performance-no-int-to-ptr)
+        buffer->device = 0;
+        buffer->device_interface = NULL;
+        buffer->flags &= ~(halide_buffer_flag_device_dirty | HEDDLE_HALIDE_FLAG_REPORTED);
+        return HEDDLE_OK;
+    }
+    heddle_dimension shape[HEDDLE_MAX_DIMENSIONS];
+    heddle_buffer view = {.dim = shape};
+    const int status = heddle_buffer_from_halide(NULL, buffer, false, &view);
+    return status ? status : heddle_buffer_device_free(NULL, &view);
+}

@@ -149,6 +149,16 @@ HEDDLE_API int heddle_buffer_from_halide(heddle_context *context, halide_buffer_
 /// After a call: gives `to` the answer if it was a bounds query, and otherwise its device_dirty flag.
 HEDDLE_API int heddle_buffer_to_halide(heddle_context *context, const heddle_buffer *from, halide_buffer_t *to);
 
+// What halide_copy_to_host, halide_device_free and their like do. Each converts, calls the heddle_buffer_ function,
+// and converts back.
+
+HEDDLE_API int heddle_halide_copy(halide_buffer_t *buffer, int to_side, const heddle_device_interface *device);
+HEDDLE_API int heddle_halide_wrap_device(halide_buffer_t *buffer, const heddle_device_interface *device,
+                                         uint64_t address);
+HEDDLE_API int heddle_halide_device_sync(halide_buffer_t *buffer);
+/// Copies nothing back to a plain structure, whose host memory may already be gone.
+HEDDLE_API int heddle_halide_device_free(halide_buffer_t *buffer);
+
 #ifdef __cplusplus
 }
 #endif

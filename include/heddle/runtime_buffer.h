@@ -7,21 +7,11 @@
 
 #include <heddle/runtime_buffer_base.h>
 #include <heddle/runtime_buffer_loops.h>
+#include <heddle/runtime_element_type.h>
 
 namespace heddle::Runtime {
 
 inline constexpr int AnyDims = -1;
-
-/// Specialise it, with a `static constexpr halide_type_t value`, to keep another C++ type in buffers.
-template <typename T>
-struct ElementType {
-    static_assert(std::is_arithmetic_v<T> || std::is_pointer_v<T>, "not an element type");
-    static constexpr halide_type_t value{std::is_pointer_v<T>          ? halide_type_handle
-                                         : std::is_floating_point_v<T> ? halide_type_float
-                                         : std::is_signed_v<T>         ? halide_type_int
-                                                                       : halide_type_uint,
-                                         std::is_same_v<T, bool> ? 1 : 8 * sizeof(T)};
-};
 
 /// `T` may be const, and is void when the type is known only at run time.
 template <typename T = void, int Dims = AnyDims>

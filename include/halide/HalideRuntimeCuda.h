@@ -1,0 +1,17 @@
+// Heddle's CUDA runtime under Halide's names. Valid C11 and C++17.
+#pragma once
+
+#include "HalideRuntime.h"
+
+static inline const struct halide_device_interface_t *halide_cuda_device_interface(void) {
+    return heddle_cuda_interface();
+}
+
+static inline int halide_cuda_wrap_device_ptr(void *user_context, halide_buffer_t *buffer, uint64_t address) {
+    (void)user_context;
+    return heddle_halide_wrap_device(buffer, heddle_cuda_interface(), address);
+}
+
+static inline int halide_cuda_detach_device_ptr(void *user_context, halide_buffer_t *buffer) {
+    return halide_device_free(user_context, buffer);
+}
