@@ -39,7 +39,13 @@ const char *to_verb(Action action) {
     return action == Action::Load ? "loads" : action == Action::Store ? "stores" : "atomically updates";
 }
 
-[[noreturn]] void report_poison(const Thread &thread, uint32_t poison, const std::string &use) {
+/// The first that is not clean, of several side by side.
+Poison first_poison(uint64_t poisons) {
+    return poisons == 0 ? clean : static_cast<Poison>(poisons >> (std::countr_zero(poisons) & ~7));
+}
+
+[[noreturn]] void report_poison(const Thread &thread, uint64_t poisons, const std::string &use) {
+    const Poison poison = first_poison(poisons);
     const bool named = poison < unnamed_poison && poison <= thread.launch->program.buffer_names.size();
     throw Fault{make_report(thread,
                             fmt::format("a value read from unwritten memory{} {}",
@@ -164,8 +170,8 @@ inline Tracked read(const Site &site, const Target &target, int64_t offset, unsi
     const uint64_t bits = read_bytes(&target.storage->bytes[offset], bytes);
     const uint64_t poisons = read_bytes(&target.storage->poison[offset], bytes);
     if (poisons == 0) return {bits, clean};
-    const auto poison = static_cast<Poison>(poisons >> (std::countr_zero(poisons) & ~7));
-    return {bits, poison == unwritten ? std::min<uint64_t>(site.buffer + 1, unnamed_poison) : poison};
+    const Poison poison = first_poison(poisons);
+    return {bits, every_quarter * (poison == unwritten ? std::min<uint64_t>(site.buffer + 1, unnamed_poison) : poison)};
 }
 
 inline void write(Thread &thread, const Site &site, const Target &target, int64_t offset, unsigned bytes,
@@ -179,7 +185,7 @@ inline void write(Thread &thread, const Site &site, const Target &target, int64_
     const bool is_plain = site.mode == Mode::Plain;
     check_race(thread, site, target, offset, bytes, is_plain ? Action::Store : Action::Atomic, !same || !is_plain);
     write_bytes(&target.storage->bytes[offset], value.bits, bytes);
-    write_bytes(&target.storage->poison[offset], value.poison * 0x0101010101010101, bytes);
+    write_bytes(&target.storage->poison[offset], first_poison(value.poison) * uint64_t{0x0101010101010101}, bytes);
 }
 
 // Which bytes of an atomic word are the element is not known. So the word is poison only if all of it is, and a

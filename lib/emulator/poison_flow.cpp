@@ -1,5 +1,7 @@
 #include "emulator/poison_flow.h"
 
+#include "emulator/program.h"
+
 #include <llvm/IR/InstIterator.h>
 
 namespace heddle::emulator {
@@ -55,7 +57,7 @@ Value *PoisonFlow::either(Value *a, Value *b) {
     return builder_.CreateSelect(builder_.CreateIsNull(a), b, a);
 }
 
-/// Each element of the result is poisoned by the elements that lie over it, as in a bit cast.
+/// Each element of the result is poisoned by the elements that lie over it.
 Value *PoisonFlow::reshape(Value *poison, Type *shape) {
     if (poison->getType() == shape) return poison;
     if (is_clean(poison)) return Constant::getNullValue(shape);
@@ -71,6 +73,19 @@ Value *PoisonFlow::reshape(Value *poison, Type *shape) {
         result = shape->isVectorTy() ? builder_.CreateInsertElement(result, merged, lane) : merged;
     }
     return result;
+}
+
+/// For a bit cast. Two or four elements in one keep their poisons apart, each in its own quarters.
+Value *PoisonFlow::repack(Value *poison, Type *shape) {
+    const unsigned from = lanes_of(poison->getType());
+    const unsigned to = lanes_of(shape);
+    const unsigned narrow_lanes = std::max(from, to);
+    const unsigned ratio = narrow_lanes / std::min(from, to);
+    if (ratio * std::min(from, to) != narrow_lanes || (ratio != 2 && ratio != 4)) return reshape(poison, shape);
+    Type *pieces = FixedVectorType::get(builder_.getIntNTy(32 / ratio), narrow_lanes);
+    if (from > to) return builder_.CreateBitCast(builder_.CreateTrunc(poison, pieces), shape);
+    return builder_.CreateMul(builder_.CreateZExt(builder_.CreateBitCast(poison, pieces), shape),
+                              ConstantInt::get(shape, ratio == 4 ? every_quarter : 0x00010001));
 }
 
 Value *PoisonFlow::of_operands(Instruction &instruction) {
@@ -112,6 +127,7 @@ Value *PoisonFlow::derive(Instruction &instruction) {
         for (int &lane : mask) lane = std::max(lane, 0);
         return builder_.CreateShuffleVector(of(operand(0)), of(operand(1)), mask);
     }
+    case Instruction::BitCast: return repack(of(operand(0)), shape);
     case Instruction::And:
     case Instruction::Or:
         return instruction.getType()->isIntOrIntVectorTy(1) ? of_logic(instruction) : of_operands(instruction);

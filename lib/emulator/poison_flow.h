@@ -1,4 +1,5 @@
-// Adds the code that computes each value's Poison beside the value: an i32, or for a vector one per element.
+// Adds the code that computes each value's poison beside the value: an i32 (program.h), or for a vector one per
+// element.
 //
 //     %c = select i1 %p, float %a, float %b    =>    also  %c.poison = %p.poison ?: (%p ? %a.poison : %b.poison)
 #pragma once
@@ -35,6 +36,7 @@ public:
 
 private:
     llvm::Value *reshape(llvm::Value *poison, llvm::Type *shape);
+    llvm::Value *repack(llvm::Value *poison, llvm::Type *shape);
     llvm::Value *of_operands(llvm::Instruction &instruction);
     llvm::Value *of_logic(llvm::Instruction &instruction);
     llvm::Value *derive(llvm::Instruction &instruction);

@@ -14,6 +14,10 @@ inline constexpr Poison clean = 0;
 inline constexpr Poison unnamed_poison = 254; ///< From a buffer whose index is too large to hold.
 inline constexpr Poison unwritten = 255;      ///< Only in memory: a load gives it the name of the buffer it reads.
 
+// In a kernel, a value's poison is 32 bits: a Poison for each quarter of the value. They are all the same except in
+// a word that packs narrow elements for a shuffle.
+inline constexpr uint32_t every_quarter = 0x01010101;
+
 enum class Space : uint8_t { Global, Shared, Local };
 
 enum class Mode : uint8_t {
