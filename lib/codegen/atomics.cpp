@@ -76,13 +76,14 @@ void compare_and_swap(Context &cx, const ScalarUpdate &update, Value *pointer) {
     Value *old = shift ? b.resize(b.CreateLShr(word, shift), bits) : word;
     Value *updated =
         b.CreateBitCast(apply(cx, update, b.CreateBitCast(old, b.memory_type(buffer->type))), old->getType());
-    b.CreateCondBr(b.CreateICmpEQ(old, updated), done, attempt);
+    // Frozen, as the emulator would report a branch on unwritten values, which an intermediate may legally hold.
+    b.CreateCondBr(b.CreateFreeze(b.CreateICmpEQ(old, updated)), done, attempt);
     b.SetInsertPoint(attempt);
     if (shift) updated = b.CreateXor(word, b.CreateShl(b.resize(b.CreateXor(old, updated), 32, false), shift));
     Value *outcome = annotate(
         b, b.CreateAtomicCmpXchg(pointer, word, updated, alignment, relaxed, relaxed, scope_of(b, buffer)), buffer);
     word->addIncoming(b.CreateExtractValue(outcome, 0), attempt);
-    b.CreateCondBr(b.CreateExtractValue(outcome, 1), done, loop);
+    b.CreateCondBr(b.CreateFreeze(b.CreateExtractValue(outcome, 1)), done, loop);
     cx.close();
     word->addIncoming(first, b.GetInsertBlock());
     b.CreateBr(loop);
@@ -135,7 +136,7 @@ void update_element(Context &cx, const ScalarUpdate &update, Value *pointer) {
     if (!flushes || (b.traits.fast_math && !update.updated->strict)) return native();
     // The instruction flushes denormals. Beside an addend this large they vanish anyway, and the sum cannot be one.
     Value *size = b.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, operand);
-    branch(cx, b.CreateFCmpUGE(size, llvm::ConstantFP::get(size->getType(), 0x1p-100)), native,
+    branch(cx, b.CreateFreeze(b.CreateFCmpUGE(size, llvm::ConstantFP::get(size->getType(), 0x1p-100))), native,
            [&] { compare_and_swap(cx, update, pointer); });
 }
 

@@ -113,9 +113,6 @@ private:
         if (isa<BranchInst, SwitchInst>(instruction) && flow_.may_be_poison(&instruction)) {
             hook("branch", builder_.getVoidTy(), {flow_.of(instruction.getOperand(0))});
         }
-        // Whether a swap happened says nothing of the data: nothing else runs between it and its loop's load.
-        auto *field = dyn_cast<ExtractValueInst>(&instruction);
-        if (field && field->getIndices()[0] == 1 && swaps_.contains(field->getAggregateOperand())) return;
         flow_.propagate(instruction);
         if (instruction.isIntDivRem()) make_total(instruction);
     }
@@ -267,7 +264,6 @@ private:
         write(site, pointer, {builder_.CreateSelect(matches, wanted, old.value), flow_.of(wanted)});
         Value *result = builder_.CreateInsertValue(PoisonValue::get(swap.getType()), old.value, 0);
         result = builder_.CreateInsertValue(result, matches, 1);
-        swaps_.insert(result);
         flow_.replace(swap, result, old.poison);
     }
 
@@ -334,7 +330,6 @@ private:
     PoisonFlow flow_;
     Function *entry_ = nullptr;
     DenseMap<const AllocaInst *, uint32_t> locals_;
-    DenseSet<Value *> swaps_;
     std::vector<Instruction *> replaced_;
 };
 
