@@ -1,0 +1,95 @@
+#include "driver/compiled_pipeline.h"
+
+#include "driver/call_frame.h"
+#include "lang/handles.h"
+#include "lower/lower.h"
+#include "support/diagnostics.h"
+
+namespace heddle::driver {
+
+namespace {
+
+constexpr uint64_t all_assumptions = ~uint64_t{0};
+
+thread_local uint64_t last_dropped = 0;
+
+plan::Request for_machine(plan::Request request, const Machine &machine) {
+    set_machine(request, machine);
+    return request;
+}
+
+CompiledPipeline::Slot slot_for(const lang::Parameter &parameter) {
+    return {parameter.name, lang::to_public(parameter.type), static_cast<int>(parameter.dimensions.size()),
+            parameter.is_buffer};
+}
+
+} // namespace
+
+CompiledPipeline::CompiledPipeline(plan::Request request, Machine machine, size_t built_in_count)
+    : machine_(std::move(machine)), source_(for_machine(request, machine_)),
+      input_count_(request.inputs.size() - built_in_count) {
+    for (const auto &input : request.inputs) {
+        if (slots_.size() < input_count_) {
+            slots_.push_back(slot_for(*input));
+        } else {
+            built_in_.push_back(lang::Handles::bound_buffer(*input));
+        }
+    }
+    for (const auto &output : request.outputs) {
+        for (const auto &buffer : output->output_buffers) slots_.push_back(slot_for(*buffer));
+    }
+    buffer_count_ = built_in_count + std::ranges::count(slots_, true, &Slot::is_buffer);
+
+    const ir::Module module = lower_variant(0);
+    may_outgrow_outputs_ = module.may_outgrow_outputs;
+    if (module.uses_device) device_ = machine_.device_interface();
+    variants_[0].code = std::make_unique<Executable>(module, machine_);
+}
+
+ir::Module CompiledPipeline::lower_variant(uint64_t dropped) const {
+    plan::Request request = source_.request();
+    request.dropped_assumptions = dropped;
+    return lower::lower(request);
+}
+
+const CompiledPipeline::Variant &CompiledPipeline::variant_without(uint64_t dropped) const {
+    std::unique_lock lock(compiling_, std::defer_lock);
+    for (;;) {
+        const size_t count = variant_count_.load(std::memory_order_acquire);
+        for (size_t i = 0; i < count; i++) {
+            if (variants_[i].dropped == dropped) return variants_[i];
+        }
+        if (count >= max_variants - 1 && dropped != all_assumptions) {
+            dropped = all_assumptions;
+        } else if (!lock.owns_lock()) {
+            lock.lock(); // Another thread may be compiling the same one, so look again.
+        } else {
+            variants_[count] = {dropped, std::make_unique<Executable>(lower_variant(dropped), machine_)};
+            variant_count_.store(count + 1, std::memory_order_release);
+            return variants_[count];
+        }
+    }
+}
+
+void CompiledPipeline::run(const JITUserContext *context, const void *const *values, SourceLocation where) const {
+    CallFrame frame(context, device_, buffer_count_);
+    for (size_t i = 0; i < input_count_; i++) frame.add(values[i], slots_[i].is_buffer);
+    for (const Buffer<> &buffer : built_in_) frame.add(buffer.raw_buffer(), true);
+    for (size_t i = input_count_; i < slots_.size(); i++) frame.add(values[i], true);
+
+    const Variant *variant = variants_.data();
+    int status = 0;
+    while ((status = (*variant->code)(frame.context(), frame.arguments())) == HEDDLE_RT_ASSUMPTIONS_FAILED) {
+        const uint64_t dropped = variant->dropped | heddle_rt_failed_assumptions();
+        invariant(dropped != variant->dropped, "a variant failed an assumption that it was lowered without");
+        variant = &variant_without(dropped);
+    }
+    last_dropped = variant->dropped;
+    frame.finish(status, where);
+}
+
+uint64_t CompiledPipeline::last_variant() {
+    return last_dropped;
+}
+
+} // namespace heddle::driver

@@ -1,0 +1,65 @@
+// A pipeline compiled for one machine: its fastest variant, and the others (ir/module.h) as calls come to need them.
+// Any number of threads may run it; only compiling a variant takes a lock.
+#pragma once
+
+#include "driver/executable.h"
+#include "driver/signature.h"
+#include "driver/snapshot.h"
+
+#include <heddle/callable.h>
+
+#include <atomic>
+#include <mutex>
+
+namespace heddle::driver {
+
+class CompiledPipeline {
+public:
+    /// What a call must pass.
+    struct Slot {
+        std::string name;
+        halide_type_t type;
+        int dimensions;
+        bool is_buffer;
+    };
+
+    /// The last `built_in_count` of the request's inputs are embedded Buffers, which calls do not pass.
+    CompiledPipeline(plan::Request request, Machine machine, size_t built_in_count = 0);
+
+    const std::string &name() const { return source_.request().name; }
+    /// The inputs, then the outputs.
+    const std::vector<Slot> &slots() const { return slots_; }
+    size_t input_count() const { return input_count_; }
+    bool may_outgrow_outputs() const { return may_outgrow_outputs_; }
+
+    /// `values` has a pointer to a halide_buffer_t or a scalar for each slot.
+    void run(const JITUserContext *context, const void *const *values, SourceLocation where) const;
+
+    static uint64_t last_variant();
+
+private:
+    struct Variant {
+        uint64_t dropped = 0;
+        std::unique_ptr<Executable> code;
+    };
+
+    ir::Module lower_variant(uint64_t dropped) const;
+    const Variant &variant_without(uint64_t dropped) const;
+
+    /// Past this many, a call that needs yet another runs the general one, which always has room.
+    static constexpr size_t max_variants = 8;
+
+    Machine machine_;
+    Snapshot source_;
+    std::vector<Slot> slots_;
+    std::vector<Buffer<>> built_in_;
+    size_t input_count_ = 0, buffer_count_ = 0;
+    bool may_outgrow_outputs_ = false;
+    const heddle_device_interface *device_ = nullptr;
+
+    mutable std::mutex compiling_;
+    mutable std::array<Variant, max_variants> variants_;
+    mutable std::atomic<size_t> variant_count_ = 1;
+};
+
+} // namespace heddle::driver

@@ -1,0 +1,79 @@
+#include "driver/executable.h"
+
+#include "codegen/codegen.h"
+#include "driver/linked_object.h"
+#include "emulator/device.h"
+#include "emulator/instrument.h"
+#include "ir/module.h"
+
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+
+namespace heddle::driver {
+
+struct EmulatedKernels {
+    emulator::Program program;
+    std::unique_ptr<LinkedObject> code;
+};
+
+namespace {
+
+constexpr const char *jit_entry_name = "heddle_entry";
+
+std::unique_ptr<EmulatedKernels> compile_emulated(llvm::Module &device, const ir::Module &module) {
+    std::vector<std::string> outputs;
+    for (const ir::Argument &argument : module.arguments) {
+        if (argument.kind == ir::ArgumentKind::Output) outputs.push_back(argument.buffer->name);
+    }
+    // The time goes to the checks, so optimising would gain little; and it could hide a fault.
+    const codegen::HostCompiler compiler(codegen::Options::host(), codegen::HostCompiler::Effort::Least);
+    compiler.adopt(device);
+    auto kernels = std::make_unique<EmulatedKernels>();
+    kernels->program = emulator::instrument(device, outputs);
+    kernels->code = std::make_unique<LinkedObject>(compiler.object(device));
+    for (emulator::Kernel &kernel : kernels->program.kernels) {
+        kernel.entry = reinterpret_cast<emulator::KernelEntry>(kernels->code->find(kernel.symbol));
+    }
+    return kernels;
+}
+
+} // namespace
+
+Executable::Executable(const ir::Module &module, const Machine &machine) {
+    llvm::LLVMContext context;
+    context.setDiscardValueNames(true);
+    const codegen::Modules modules = codegen::emit(module, machine.options, context, jit_entry_name);
+    if (modules.device) {
+        if (machine.device == Device::Emulator) emulated_ = compile_emulated(*modules.device, module);
+        codegen::embed_device_image(*modules.host, emulated_
+                                                       ? emulator::image_of(emulated_->program)
+                                                       : codegen::compile_to_ptx(*modules.device, machine.options));
+        modules.host->getNamedGlobal(codegen::device_module_symbol)->setLinkage(llvm::GlobalValue::ExternalLinkage);
+    }
+    const codegen::HostCompiler compiler(machine.options);
+    compiler.optimize(*modules.host);
+    code_ = std::make_unique<LinkedObject>(compiler.object(*modules.host));
+    entry_ = reinterpret_cast<heddle_rt_entry>(code_->find(jit_entry_name));
+    if (modules.device) device_module_ = static_cast<heddle_rt_module *>(code_->find(codegen::device_module_symbol));
+}
+
+Executable::~Executable() {
+    if (device_module_) heddle_rt_release_module(device_module_);
+}
+
+Listing compile_to_text(const ir::Module &module, const Machine &machine, const std::string &entry_name,
+                        TextKind kind) {
+    llvm::LLVMContext context;
+    const codegen::Modules modules = codegen::emit(module, machine.options, context, entry_name);
+    Listing listing;
+    if (modules.device) {
+        listing.ptx = codegen::compile_to_ptx(*modules.device, machine.options);
+        codegen::embed_device_image(*modules.host, listing.ptx);
+    }
+    const codegen::HostCompiler compiler(machine.options);
+    compiler.optimize(*modules.host);
+    listing.host = kind == TextKind::Assembly ? compiler.assembly(*modules.host) : codegen::to_text(*modules.host);
+    return listing;
+}
+
+} // namespace heddle::driver

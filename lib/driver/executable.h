@@ -1,0 +1,45 @@
+// One lowered module as machine code in this process, with its kernels. Immutable; any thread may call it.
+#pragma once
+
+#include "driver/machine.h"
+#include "runtime/pipeline_support.h"
+
+#include <memory>
+
+namespace heddle::ir {
+struct Module;
+}
+
+namespace heddle::driver {
+
+class LinkedObject;
+struct EmulatedKernels;
+
+class Executable {
+public:
+    Executable(const ir::Module &module, const Machine &machine);
+    /// Also unloads the kernels from every device that ran them.
+    ~Executable();
+    Executable(const Executable &) = delete;
+    Executable &operator=(const Executable &) = delete;
+
+    int operator()(heddle_context *context, void **arguments) const { return entry_(context, arguments); }
+
+private:
+    std::unique_ptr<EmulatedKernels> emulated_;
+    std::unique_ptr<LinkedObject> code_;
+    heddle_rt_entry entry_ = nullptr;
+    heddle_rt_module *device_module_ = nullptr;
+};
+
+enum class TextKind : uint8_t { Assembly, LlvmAssembly };
+
+struct Listing {
+    std::string host;
+    std::string ptx; ///< Empty if there is no kernel.
+};
+
+/// The code that `module` compiles to, for reading. Kernels are PTX also when the machine emulates them.
+Listing compile_to_text(const ir::Module &module, const Machine &machine, const std::string &entry_name, TextKind kind);
+
+} // namespace heddle::driver

@@ -1,0 +1,139 @@
+#include "driver/snapshot.h"
+
+#include "lang/walk.h"
+
+#include <functional>
+
+namespace heddle::driver {
+
+namespace {
+
+using namespace lang;
+
+/// Copies each object when it is first reached, and later, without recursing, makes the copy refer to copies.
+class Copier {
+public:
+    template <typename T>
+    std::shared_ptr<T> copy(const std::shared_ptr<T> &original) {
+        if (!original) return nullptr;
+        std::shared_ptr<void> &known = copies_[original.get()];
+        if (known) return std::static_pointer_cast<T>(known);
+        auto made = std::make_shared<T>(*original);
+        known = made;
+        pending_.emplace_back([this, made] { redirect(made); });
+        return made;
+    }
+
+    void finish() {
+        while (!pending_.empty()) {
+            const std::function<void()> next = std::move(pending_.back());
+            pending_.pop_back();
+            next();
+        }
+        // These name Funcs without using them, so they must not draw any into the copy.
+        for (const std::shared_ptr<Function> &function : functions) {
+            redirect_level(function->schedule.compute);
+            redirect_level(function->schedule.store);
+            for (auto &redirection : function->redirections) redirection.first = find(redirection.first).get();
+        }
+    }
+
+    std::vector<std::shared_ptr<Function>> functions;
+    std::vector<std::shared_ptr<Parameter>> parameters;
+
+private:
+    std::shared_ptr<Function> find(const Function *original) const {
+        return std::static_pointer_cast<Function>(copies_.lookup(original));
+    }
+
+    void redirect_level(std::shared_ptr<const Level> &level) const {
+        if (!level) return;
+        auto made = std::make_shared<Level>(*level);
+        if (auto function = find(level->function.lock().get())) made->function = function;
+        level = std::move(made);
+    }
+
+    void redirect(Node &root) {
+        root = rewrite_(root, [&](const Node &node) -> Node {
+            if (!node->function && !node->parameter && !node->domain) return node;
+            auto made = std::make_shared<ExprNode>(*node);
+            made->function = copy(node->function);
+            made->parameter = copy(node->parameter);
+            made->domain = copy(node->domain);
+            return made;
+        });
+    }
+
+    void redirect(const std::shared_ptr<Domain> &domain) {
+        for (DomainVariable &variable : domain->variables) {
+            redirect(variable.min);
+            redirect(variable.extent);
+        }
+        redirect(domain->predicate);
+        domain->twin = copy(domain->twin);
+    }
+
+    void redirect(Estimate &estimate) {
+        redirect(estimate.min);
+        redirect(estimate.extent);
+    }
+
+    void redirect(const std::shared_ptr<Parameter> &parameter) {
+        parameters.push_back(parameter);
+        for (DimensionConstraint &dimension : parameter->dimensions) {
+            for (Node *node : {&dimension.min, &dimension.extent, &dimension.stride}) redirect(*node);
+            redirect(dimension.estimate);
+        }
+        for (Node *node : {&parameter->min_value, &parameter->max_value, &parameter->estimate}) redirect(*node);
+        parameter->group.reset();
+        if (!parameter->is_embedded) parameter->buffer = nullptr;
+    }
+
+    void redirect(Definition &definition) {
+        for (Node &node : definition.coordinates) redirect(node);
+        for (Node &node : definition.values) redirect(node);
+        redirect(definition.predicate);
+        definition.domain = copy(definition.domain);
+        for (auto &step : definition.schedule.steps) {
+            if (auto *split = std::get_if<Split>(&step)) redirect(split->factor);
+        }
+    }
+
+    void redirect(const std::shared_ptr<Function> &function) {
+        functions.push_back(function);
+        for (Definition &stage : function->stages) redirect(stage);
+        for (DimensionSchedule &dimension : function->schedule.dimensions) {
+            redirect(dimension.bound_min);
+            redirect(dimension.bound_extent);
+        }
+        for (Estimate &estimate : function->estimates) redirect(estimate);
+        for (auto &buffer : function->output_buffers) buffer = copy(buffer);
+        for (auto &redirection : function->redirections) redirection.second = copy(redirection.second);
+        function->global_wrapper = copy(function->global_wrapper);
+        function->compiled = nullptr;
+    }
+
+    Rewrite rewrite_;
+    llvm::DenseMap<const void *, std::shared_ptr<void>> copies_;
+    std::vector<std::function<void()>> pending_;
+};
+
+} // namespace
+
+Snapshot::Snapshot(const plan::Request &original) : request_(original) {
+    const std::lock_guard lock(function_mutex);
+    Copier copier;
+    for (auto &output : request_.outputs) output = copier.copy(output);
+    for (auto &input : request_.inputs) input = copier.copy(input);
+    copier.finish();
+    functions_ = std::move(copier.functions);
+    parameters_ = std::move(copier.parameters);
+}
+
+// Every reference between copies owns, so wrappers and constraints make cycles, which emptying them breaks.
+Snapshot::~Snapshot() {
+    for (const auto &function : functions_) *function = {};
+    for (const auto &parameter : parameters_) *parameter = {};
+}
+
+} // namespace heddle::driver
