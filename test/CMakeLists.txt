@@ -66,3 +66,13 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/main.cpp)
     add_executable(heddle_fuzz)
     target_link_libraries(heddle_fuzz PRIVATE heddle_fuzz_main test_fuzz_objects heddle_test_main ${compiler_libraries})
 endif()
+
+# A mock CUDA driver, which the runtime's tests load from beside their executable.
+find_path(HEDDLE_CUDA_INCLUDE_DIR cuda.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
+if(HEDDLE_CUDA_INCLUDE_DIR)
+    add_library(heddle_mock_cuda MODULE runtime/mock/cuda.c)
+    target_include_directories(heddle_mock_cuda SYSTEM PRIVATE ${HEDDLE_CUDA_INCLUDE_DIR})
+    set_target_properties(heddle_mock_cuda PROPERTIES
+        OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:test_runtime>/mock)
+    add_dependencies(test_runtime heddle_mock_cuda)
+endif()
