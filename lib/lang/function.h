@@ -88,6 +88,9 @@ struct Function {
     int required_dimensions = -1;
     std::vector<Estimate> estimates; ///< One per dimension, once it is defined.
     int random_calls = 0;            ///< How many its definitions have.
+    /// The Funcs that its definitions called when they were made, with repeats. rfactor leaves this as it is.
+    std::vector<const Function *> written_callees;
+    std::weak_ptr<Function> factored_from; ///< For a Func made by rfactor.
     /// Takes no more definitions: another Func uses it, or the driver, which sets this, has compiled it.
     bool frozen = false;
     uint64_t revision = 0; ///< See lang/revision.h.

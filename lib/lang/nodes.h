@@ -45,7 +45,7 @@ std::shared_ptr<T> unowned(const std::shared_ptr<T> &pointer) {
 
 /// `wanted`, with a suffix if that name has been given out before.
 std::string unique_name(const std::string &wanted);
-/// `prefix` and a number.
+/// A lower-case `prefix` and a number: "v$12".
 std::string fresh_name(char prefix);
 
 } // namespace heddle::lang

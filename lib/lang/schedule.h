@@ -46,6 +46,8 @@ struct StageSchedule {
     std::vector<Loop> loops; ///< Innermost first. The last is Var::outermost(), a loop of one iteration.
     bool atomic = false;
     bool allow_race_conditions = false;
+    bool override_associativity_test = false; ///< atomic(true): the user accepts any order of the update's points.
+    bool touched = false;                     ///< A directive has been applied.
 };
 
 /// Where a Func is computed or stored.
