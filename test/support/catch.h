@@ -28,7 +28,6 @@ namespace heddle::test {
 } // namespace heddle::test
 
 /// Ends the test case or section. Unless something in it fails, the summary and CTest report the case as skipped.
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the reason may be a chain of <<.
 #define SKIP(reason) ::heddle::test::skip((std::ostringstream() << reason).str())
 
 #endif
