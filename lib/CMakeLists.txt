@@ -24,14 +24,10 @@ add_library(heddle SHARED ${objects})
 target_include_directories(heddle INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(heddle INTERFACE cxx_std_17)
-target_link_libraries(heddle PRIVATE heddle_internal)
-if(TARGET heddle_runtime)
-    target_link_libraries(heddle PUBLIC heddle_runtime)
-endif()
+target_link_libraries(heddle PUBLIC heddle_runtime PRIVATE heddle_internal)
 target_link_options(heddle PRIVATE
     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:-Bsymbolic-functions LINKER:--no-undefined)
-set_target_properties(heddle PROPERTIES
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+set_target_properties(heddle PROPERTIES LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 
 # One more place to look for libdevice at run time.
 find_file(HEDDLE_LIBDEVICE libdevice.10.bc

@@ -26,13 +26,7 @@ function(heddle_add_test_library name kind)
     target_precompile_headers(${name} REUSE_FROM heddle_test_main)
 endfunction()
 
-set(runtime_libraries)
-if(TARGET heddle_runtime_static)
-    list(APPEND runtime_libraries heddle_runtime_static)
-endif()
-if(TARGET heddle_image_objects)
-    list(APPEND runtime_libraries heddle_image_objects)
-endif()
+set(runtime_libraries heddle_image_objects heddle_runtime_static)
 set(compiler_libraries heddle_parts ${runtime_libraries})
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 if(sources)
@@ -60,11 +54,19 @@ foreach(suite IN LISTS suites)
     catch_discover_tests(test_${suite} TEST_PREFIX "${suite}:"
                          PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS ${suite})
 endforeach()
+target_link_libraries(test_apps_objects PUBLIC heddle_apps)
+add_dependencies(test_apps heddle_demo)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/main.cpp)
     heddle_add_test_library(heddle_fuzz_main OBJECT fuzz/main.cpp)
     add_executable(heddle_fuzz)
     target_link_libraries(heddle_fuzz PRIVATE heddle_fuzz_main test_fuzz_objects heddle_test_main ${compiler_libraries})
+
+    # For tools/pack.
+    list(TRANSFORM suites REPLACE ".+" "test_\\0_objects" OUTPUT_VARIABLE suite_objects)
+    add_executable(heddle_tests EXCLUDE_FROM_ALL main/combined.cpp)
+    target_link_libraries(heddle_tests PRIVATE heddle_fuzz_main ${suite_objects} heddle_test_main ${compiler_libraries})
+    target_link_options(heddle_tests PRIVATE LINKER:--wrap=main)
 endif()
 
 # A mock CUDA driver, which the runtime's tests load from beside their executable.
@@ -75,4 +77,18 @@ if(HEDDLE_CUDA_INCLUDE_DIR)
     set_target_properties(heddle_mock_cuda PROPERTIES
         OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:test_runtime>/mock)
     add_dependencies(test_runtime heddle_mock_cuda)
+    if(TARGET heddle_tests)
+        add_dependencies(heddle_tests heddle_mock_cuda)
+    endif()
 endif()
+
+add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run.sh
+         ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_LIBDIR} ${CMAKE_CXX_COMPILER})
+
+set(example_flags -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/include/halide)
+foreach(library heddle heddle_image heddle_runtime)
+    list(APPEND example_flags $<TARGET_FILE:${library}> -Wl,-rpath,$<TARGET_FILE_DIR:${library}>)
+endforeach()
+add_test(NAME examples COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/examples/run.py
+         $<TARGET_FILE:heddle_demo> ${CMAKE_CXX_COMPILER} ${example_flags})
+set_tests_properties(examples PROPERTIES SKIP_RETURN_CODE 77)

@@ -4,6 +4,7 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build=$root/build
 venv=$build/venv
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 fail() {
     echo "$(basename "$0"): $*" >&2
@@ -51,7 +52,7 @@ quietly() {
 # configure [CMAKE OPTION...]
 configure() {
     need_packages g++ cmake ninja-build ccache lld pkg-config llvm-22-dev zlib1g-dev libzstd-dev libfmt-dev \
-        libboost-context-dev libpng-dev libjpeg-dev catch2
+        libboost-context-dev libpng-dev libjpeg-dev catch2 python3
     if [[ ! -f $build/CMakeCache.txt ]]; then
         quietly cmake -G Ninja -S "$root" -B "$build" "$@"
     elif (($#)) || [[ ! -f $build/compile_commands.json ]]; then
@@ -61,5 +62,15 @@ configure() {
 
 # build_targets [TARGET...]: progress goes to standard error, which leaves standard output to the tool's results.
 build_targets() {
-    cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:-all}" >&2
+    cmake --build "$build" --parallel "$jobs" --target "${@:-all}" >&2
+}
+
+# build_halide_peer TARGET...: Halide's side of the benchmark, in build/halide.
+build_halide_peer() {
+    need_python halide==21.0.0
+    if [[ ! -f $build/halide/build.ninja ]]; then
+        local wheel=("$venv"/lib/python*/site-packages/halide)
+        quietly cmake -G Ninja -S "$root/apps/bench/halide" -B "$build/halide" -DHALIDE_WHEEL="${wheel[0]}"
+    fi
+    cmake --build "$build/halide" --parallel "$jobs" --target "$@" >&2
 }

@@ -83,6 +83,9 @@ def content_key(file: Path, flags: list[str]) -> str:
 
 
 def findings(file: Path) -> list[str]:
+    if file not in compile_commands() and any(spelling == "cuda.h" for _, spelling, _ in direct_includes(file)):
+        print(f"{file.relative_to(ROOT)}: clang-tidy skipped, as there is no CUDA toolkit", flush=True)
+        return []
     flags = flags_for(file)
     record = PASSES / content_key(file, flags)
     if record.exists():

@@ -1,0 +1,64 @@
+#include "common/cuda_driver.h"
+
+#include <dlfcn.h>
+
+#include <array>
+#include <stdexcept>
+
+namespace apps::cuda {
+
+namespace {
+
+template <typename... Arguments>
+class DriverFunction {
+public:
+    explicit DriverFunction(const char *name) : name_(name) {
+        // Global, so that Halide's runtime finds it: that looks only for libcuda.so, which a driver need not have.
+        static void *const driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_GLOBAL);
+        function_ = reinterpret_cast<int (*)(Arguments...)>(driver ? dlsym(driver, name) : nullptr);
+        if (!function_) throw std::runtime_error(std::string("no CUDA driver with ") + name);
+    }
+
+    void operator()(Arguments... arguments) const {
+        if (int status = function_(arguments...))
+            throw std::runtime_error(std::string(name_) + " gave CUDA error " + std::to_string(status));
+    }
+
+private:
+    const char *name_;
+    int (*function_)(Arguments...);
+};
+
+int device() {
+    int first = 0;
+    DriverFunction<unsigned>("cuInit")(0);
+    DriverFunction<int *, int>("cuDeviceGet")(&first, 0);
+    return first;
+}
+
+} // namespace
+
+void *context() {
+    static void *primary = nullptr;
+    if (!primary) DriverFunction<void **, int>("cuDevicePrimaryCtxRetain")(&primary, device());
+    DriverFunction<void *>("cuCtxSetCurrent")(primary);
+    return primary;
+}
+
+std::string device_name() {
+    std::array<char, 256> name{};
+    DriverFunction<char *, int, int>("cuDeviceGetName")(name.data(), name.size() - 1, device());
+    return name.data();
+}
+
+void synchronize() {
+    static const DriverFunction<> wait("cuCtxSynchronize");
+    wait();
+}
+
+void copy(uint64_t to, uint64_t from, size_t bytes) {
+    static const DriverFunction<uint64_t, uint64_t, size_t, void *> enqueue("cuMemcpyDtoDAsync_v2");
+    enqueue(to, from, bytes, nullptr);
+}
+
+} // namespace apps::cuda

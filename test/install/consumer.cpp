@@ -1,0 +1,27 @@
+// A program written for Halide, which must build against an installed Heddle as C++17.
+#include "Halide.h"
+#include "halide_image_io.h"
+
+#include <cstdio>
+
+using namespace Halide;
+
+int main() {
+    Var x, y;
+    Func gradient, brighter;
+    gradient(x, y) = cast<uint8_t>(x + y);
+    brighter(x, y) = gradient(x, y) * 2;
+    brighter.vectorize(x, 8).parallel(y);
+    Buffer<uint8_t> image = brighter.realize({37, 21});
+    Tools::save_image(image, "gradient.png");
+
+    Buffer<uint8_t> loaded = Tools::load_image("gradient.png");
+    for (int j = 0; j < 21; j++) {
+        for (int i = 0; i < 37; i++) {
+            if (loaded(i, j) == (i + j) * 2) continue;
+            std::printf("(%d, %d) is %d\n", i, j, loaded(i, j));
+            return 1;
+        }
+    }
+    return 0;
+}
