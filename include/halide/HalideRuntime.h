@@ -13,6 +13,7 @@
 /// Failures are heddle_status codes, which are not Halide's numbers.
 enum halide_error_code_t { halide_error_code_success = HEDDLE_OK };
 
+// NOLINTBEGIN(modernize-*): this is C too.
 static inline int halide_get_num_threads(void) {
     return heddle_get_num_threads();
 }
@@ -46,6 +47,7 @@ static inline int halide_device_free(void *user_context, halide_buffer_t *buffer
     (void)user_context;
     return heddle_halide_device_free(buffer);
 }
+// NOLINTEND(modernize-*)
 
 #ifdef __cplusplus
 #include <heddle/runtime_element_type.h>

@@ -3,6 +3,7 @@
 
 #include "HalideRuntime.h"
 
+// NOLINTBEGIN(modernize-*): this is C too.
 static inline const struct halide_device_interface_t *halide_cuda_device_interface(void) {
     return heddle_cuda_interface();
 }
@@ -15,3 +16,4 @@ static inline int halide_cuda_wrap_device_ptr(void *user_context, halide_buffer_
 static inline int halide_cuda_detach_device_ptr(void *user_context, halide_buffer_t *buffer) {
     return halide_device_free(user_context, buffer);
 }
+// NOLINTEND(modernize-*)

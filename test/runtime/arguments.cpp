@@ -179,7 +179,8 @@ TEST_CASE("Heap memory is aligned, reused and checked for overflow") {
     CHECK(heddle_release_unused_memory(nullptr) == HEDDLE_OK);
 
     const int64_t extents[] = {int64_t{1} << 32, int64_t{1} << 32, 0};
-    void *memory = &memory;
+    char unset = 0;
+    void *memory = &unset;
     CHECK(heddle_rt_allocate_heap(nullptr, "wide", 4, extents, 2, &memory) == HEDDLE_ERROR_RESOURCE);
     CHECK_THAT(heddle_last_error(), ContainsSubstring("\"wide\""));
     CHECK(memory == nullptr);
