@@ -26,7 +26,7 @@ bool run_together(int count) {
     std::atomic<int> arrived = 0;
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);
     return parallel(0, count, [&](int64_t) {
-               ++arrived;
+               arrived.fetch_add(1);
                for (; arrived < count; std::this_thread::yield())
                    if (std::chrono::steady_clock::now() > deadline) return -1;
                return 0;
