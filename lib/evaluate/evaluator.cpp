@@ -1,7 +1,10 @@
 #include "evaluate/evaluator.h"
 
 #include "evaluate/steps.h"
+#include "lang/random.h"
 #include "support/diagnostics.h"
+
+#include <heddle/buffer.h>
 
 #include <algorithm>
 #include <bit>
@@ -10,7 +13,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-namespace heddle::evaluate {
+namespace heddle::reference {
 namespace {
 
 using ir::Op;
@@ -51,7 +54,8 @@ struct Frame {
 };
 
 struct Input {
-    BufferView view;
+    Runtime::Buffer<const void> buffer;
+    const void *data = nullptr;
     std::optional<Region> read;
 };
 
@@ -84,21 +88,11 @@ Value integer(int64_t value) {
     return {from_bits(ir::int32_type, static_cast<uint64_t>(value)), value != static_cast<int32_t>(value)};
 }
 
-template <typename Table>
-auto &bound_value(Table &table, const lang::Parameter &parameter) {
-    const auto found = table.find(&parameter);
-    if (found == table.end()) {
-        throw RuntimeError(ErrorKind::Argument, parameter.name + " has no value.\nSet it before evaluating.",
-                           parameter.where);
-    }
-    return found->second;
-}
-
 } // namespace
 
 class Evaluator::Machine {
 public:
-    std::unordered_map<const lang::Parameter *, Scalar> scalars;
+    std::unordered_map<const lang::Function *, int> places;
     std::unordered_map<const lang::Parameter *, Input> inputs;
     bool overflowed = false;
 
@@ -117,11 +111,22 @@ public:
     }
 
 private:
+    Input &input_of(const lang::Parameter &parameter) {
+        if (const auto found = inputs.find(&parameter); found != inputs.end()) return found->second;
+        if (!parameter.buffer) {
+            throw RuntimeError(ErrorKind::Argument, parameter.name + " has no buffer.\nSet one before evaluating.",
+                               parameter.where);
+        }
+        const Runtime::Buffer<const void> buffer = parameter.buffer->buffer;
+        return inputs[&parameter] = {buffer, buffer.data()};
+    }
+
     Stage *last_stage(const lang::Function &function) {
         std::deque<Stage> &stages = stages_[&function];
         while (stages.size() < function.stages.size()) {
             Stage *previous = stages.empty() ? nullptr : &stages.back();
-            stages.push_back({&function, previous, linearize(function, function.stages[stages.size()])});
+            stages.push_back(
+                {&function, previous, linearize(function, function.stages[stages.size()], places[&function])});
         }
         return &stages.back();
     }
@@ -194,7 +199,7 @@ private:
 
     Value compute(const Frame &frame, const Step &step) {
         const lang::ExprNode &node = *step.node;
-        const auto dimension = [&] { return bound_value(inputs, *node.parameter).view.dimensions.at(node.value); };
+        const auto dimension = [&] { return input_of(*node.parameter).buffer.dim(static_cast<int>(node.value)); };
         switch (node.op) {
         case Op::Const: return {constant(node)};
         case Op::Var: return integer(frame.slice[step.dimension]);
@@ -202,10 +207,10 @@ private:
             const int64_t min = coordinate(frame.values[frame.stage->steps.domain.at(node.value).min]);
             return integer(min + frame.domain_offsets[node.value]);
         }
-        case Op::Param: return {bound_value(scalars, *node.parameter)};
-        case Op::BufferMin: return integer(dimension().min);
-        case Op::BufferExtent: return integer(dimension().extent);
-        case Op::BufferStride: return integer(dimension().stride);
+        case Op::Param: return {load(node.type, &node.parameter->scalar)};
+        case Op::BufferMin: return integer(dimension().min());
+        case Op::BufferExtent: return integer(dimension().extent());
+        case Op::BufferStride: return integer(dimension().wide_stride());
         case Op::CallBuffer: return {read(frame, *node.parameter, gather(frame, step.operands))};
         default: return operate(frame, step);
         }
@@ -239,28 +244,28 @@ private:
     }
 
     Scalar read(const Frame &frame, const lang::Parameter &parameter, const Point &point) {
-        Input &input = bound_value(inputs, parameter);
+        Input &input = input_of(parameter);
         int64_t offset = 0;
         for (size_t d = 0; d < point.size(); d++) {
-            const auto [min, extent, stride] = input.view.dimensions.at(d);
-            const int64_t position = int64_t{point[d]} - min;
-            if (position < 0 || position >= extent) {
+            const auto dimension = input.buffer.dim(static_cast<int>(d));
+            const int64_t position = int64_t{point[d]} - dimension.min();
+            if (position < 0 || position >= dimension.extent()) {
                 const lang::Function &reader = *frame.stage->function;
                 throw RuntimeError(ErrorKind::Bounds,
                                    fmt::format("{0} reads {1}({2}), but dimension {3} of {1} covers [{4}, {5}].\n"
                                                "Pass a larger input, or give it a boundary condition.",
-                                               reader.name, parameter.name, fmt::join(point, ", "), d, min,
-                                               int64_t{min} + extent - 1),
+                                               reader.name, parameter.name, fmt::join(point, ", "), d, dimension.min(),
+                                               dimension.max()),
                                    reader.where);
             }
-            offset += position * stride;
+            offset += position * dimension.wide_stride();
         }
         if (!input.read) input.read = Region{point, point};
         for (size_t d = 0; d < point.size(); d++) {
             input.read->min[d] = std::min(input.read->min[d], point[d]);
             input.read->max[d] = std::max(input.read->max[d], point[d]);
         }
-        return load(parameter.type, static_cast<const std::byte *>(input.view.data) + offset * parameter.type.bytes());
+        return load(parameter.type, static_cast<const std::byte *>(input.data) + offset * parameter.type.bytes());
     }
 
     // Deques, because frames and stages are held by address while more are added.
@@ -269,15 +274,14 @@ private:
     Point gathered_;
 };
 
-Evaluator::Evaluator() : machine_(std::make_unique<Machine>()) {}
-Evaluator::~Evaluator() = default;
-
-void Evaluator::bind(const lang::Parameter &parameter, Scalar value) {
-    machine_->scalars[&parameter] = value;
+Evaluator::Evaluator(const std::vector<const lang::Function *> &outputs) : machine_(std::make_unique<Machine>()) {
+    machine_->places = lang::number_functions(outputs);
 }
 
-void Evaluator::bind(const lang::Parameter &parameter, BufferView view) {
-    machine_->inputs[&parameter] = {std::move(view), std::nullopt};
+Evaluator::~Evaluator() = default;
+
+void Evaluator::bind(const lang::Parameter &output, const Runtime::Buffer<const void> &buffer) {
+    machine_->inputs[&output] = {buffer};
 }
 
 std::vector<Scalar> Evaluator::value_at(const lang::Function &function, const Point &point) {
@@ -289,11 +293,12 @@ std::vector<Scalar> Evaluator::value_at(const lang::Function &function, const Po
 }
 
 std::optional<Region> Evaluator::region_read(const lang::Parameter &input) const {
-    return bound_value(machine_->inputs, input).read;
+    const auto found = machine_->inputs.find(&input);
+    return found == machine_->inputs.end() ? std::nullopt : found->second.read;
 }
 
 bool Evaluator::overflowed() const {
     return machine_->overflowed;
 }
 
-} // namespace heddle::evaluate
+} // namespace heddle::reference

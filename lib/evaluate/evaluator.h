@@ -9,41 +9,33 @@
 #include "evaluate/scalar.h"
 #include "lang/function.h"
 
+#include <heddle/runtime_buffer.h>
+
 #include <optional>
 
-namespace heddle::evaluate {
+namespace heddle::reference {
 
 using Point = std::vector<int32_t>;
-
-/// The caller's memory, laid out as a buffer.
-struct BufferView {
-    struct Dimension {
-        int32_t min, extent;
-        int64_t stride; ///< In elements.
-    };
-
-    const void *data = nullptr; ///< The element at the mins.
-    std::vector<Dimension> dimensions;
-};
 
 /// Inclusive corners.
 struct Region {
     Point min, max;
 };
 
-/// Funcs, parameters and memory must outlive the evaluator, and stay as they are once it has read them.
+/// Parameters have the values that they are set to. They, the Funcs and the inputs' memory must outlive the evaluator,
+/// and stay as they are once it has read them.
 class Evaluator {
 public:
-    Evaluator();
+    /// `outputs` are those of the pipeline, which its random values depend on.
+    explicit Evaluator(const std::vector<const lang::Function *> &outputs);
     ~Evaluator();
     Evaluator(const Evaluator &) = delete;
     Evaluator &operator=(const Evaluator &) = delete;
 
-    void bind(const lang::Parameter &parameter, Scalar value);
-    /// An output needs this only if a definition mentions its shape.
-    void bind(const lang::Parameter &parameter, BufferView view);
+    /// For a definition that mentions the shape of an output.
+    void bind(const lang::Parameter &output, const Runtime::Buffer<const void> &buffer);
 
-    /// One value for each tuple element. Throws a RuntimeError for an unbound parameter or a read outside an input.
+    /// One value for each tuple element. Throws a RuntimeError for an unbound input or a read outside one.
     std::vector<Scalar> value_at(const lang::Function &function, const Point &point);
 
     /// The smallest box around what has been read of `input`; nothing if none of it has.
@@ -58,4 +50,4 @@ private:
     std::unique_ptr<Machine> machine_;
 };
 
-} // namespace heddle::evaluate
+} // namespace heddle::reference

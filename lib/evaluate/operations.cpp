@@ -5,7 +5,7 @@
 #include <bit>
 #include <cmath>
 
-namespace heddle::evaluate {
+namespace heddle::reference {
 namespace {
 
 using ir::Op;
@@ -197,4 +197,4 @@ bool overflows_int32(Op op, ir::Type result, Operands operands) {
     }
 }
 
-} // namespace heddle::evaluate
+} // namespace heddle::reference

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 #include <limits>
 
-namespace heddle::evaluate {
+namespace heddle::reference {
 namespace {
 
 static_assert(std::numeric_limits<long double>::digits >= 64);
@@ -85,4 +85,4 @@ std::string to_string(Scalar value) {
     return value.type.is_signed() ? std::to_string(static_cast<int64_t>(value.bits)) : std::to_string(value.bits);
 }
 
-} // namespace heddle::evaluate
+} // namespace heddle::reference

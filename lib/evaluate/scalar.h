@@ -7,7 +7,7 @@
 
 #include <span>
 
-namespace heddle::evaluate {
+namespace heddle::reference {
 
 struct Scalar {
     ir::Type type;
@@ -41,4 +41,4 @@ Scalar apply(ir::Op op, ir::Type result, std::span<const Scalar> operands);
 /// Whether apply() would have to wrap the exact result to make it an int32.
 bool overflows_int32(ir::Op op, ir::Type result, std::span<const Scalar> operands);
 
-} // namespace heddle::evaluate
+} // namespace heddle::reference

@@ -1,34 +1,32 @@
 #include "evaluate/steps.h"
 
+#include "lang/random.h"
+#include "lang/walk.h"
 #include "support/diagnostics.h"
 
 #include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
 
-namespace heddle::evaluate {
+namespace heddle::reference {
 namespace {
 
 class Linearizer {
 public:
-    Linearizer(const lang::Function &function, std::vector<Step> &list) : function_(function), list_(list) {}
+    Linearizer(const lang::Function &function, int place, std::vector<Step> &list)
+        : function_(function), place_(place), list_(list) {}
 
     /// Appends what `root` needs and is not there yet, and gives its position.
     int append(const lang::Node &root) {
-        std::vector<std::pair<const lang::Node *, size_t>> path{{&root, 0}};
-        while (!path.empty()) {
-            const lang::Node &node = *path.back().first;
-            const size_t next = path.back().second++;
-            if (positions_.contains(node.get())) {
-                path.pop_back();
-            } else if (next < node->operands.size()) {
-                path.emplace_back(&node->operands[next], 0);
-            } else {
-                positions_[node.get()] = static_cast<int>(list_.size());
-                list_.push_back(step_for(node));
-            }
-        }
-        return positions_.at(root.get());
+        const lang::Node expanded = expand_(root, [&](const lang::Node &node) {
+            return node->op == ir::Op::Random ? lang::expand_random(node, place_) : node;
+        });
+        const auto is_listed = [&](const lang::Node &node) { return positions_.contains(node.get()); };
+        lang::post_order(expanded, is_listed, [&](const lang::Node &node) {
+            positions_[node.get()] = static_cast<int>(list_.size());
+            list_.push_back(step_for(node));
+        });
+        return positions_.at(expanded.get());
     }
 
     /// Each term of a conjunction guards the later ones, as successive calls of RDom::where do.
@@ -61,16 +59,18 @@ private:
     }
 
     const lang::Function &function_;
+    int place_;
     std::vector<Step> &list_;
+    lang::Rewrite expand_;
     std::unordered_map<const lang::ExprNode *, int> positions_;
     std::unordered_set<const lang::ExprNode *> split_;
 };
 
 } // namespace
 
-Steps linearize(const lang::Function &function, const lang::Definition &definition) {
+Steps linearize(const lang::Function &function, const lang::Definition &definition, int place) {
     Steps steps;
-    Linearizer linearizer(function, steps.list);
+    Linearizer linearizer(function, place, steps.list);
     if (definition.domain) {
         for (const lang::DomainVariable &variable : definition.domain->variables) {
             steps.domain.push_back({linearizer.append(variable.min), linearizer.append(variable.extent)});
@@ -87,4 +87,4 @@ Steps linearize(const lang::Function &function, const lang::Definition &definiti
     return steps;
 }
 
-} // namespace heddle::evaluate
+} // namespace heddle::reference

@@ -7,7 +7,7 @@
 
 #include "lang/function.h"
 
-namespace heddle::evaluate {
+namespace heddle::reference {
 
 struct Step {
     lang::Node node;
@@ -28,6 +28,7 @@ struct Steps {
     std::vector<bool> is_pure; ///< For each dimension: whether the definition stores at the Func's own Var.
 };
 
-Steps linearize(const lang::Function &function, const lang::Definition &definition);
+/// `place` is the Func's in its pipeline, on which random values depend.
+Steps linearize(const lang::Function &function, const lang::Definition &definition, int place);
 
-} // namespace heddle::evaluate
+} // namespace heddle::reference
