@@ -1,0 +1,197 @@
+// Places each Func, consumers first, at a loop that encloses all of its uses.
+#include "fuzz/loop_nest.h"
+
+namespace heddle::fuzz {
+namespace {
+
+bool is_in_thread(const Path &path) {
+    return has_kind(path, {LoopKind::Thread, LoopKind::Lane});
+}
+
+Path common_prefix(const Path &a, const Path &b) {
+    const auto same = [](const Loop &p, const Loop &q) {
+        return p.func == q.func && p.name == q.name && p.kind == q.kind && p.holds_funcs == q.holds_funcs &&
+               p.extent == q.extent;
+    };
+    return {a.begin(), std::ranges::mismatch(a, b, same).in1};
+}
+
+/// Without the constant that is added last.
+const Term &unshifted(const Term &coordinate) {
+    const bool is_shifted = coordinate.form == Form::Add && coordinate.operands[1].form == Form::Const;
+    return is_shifted ? coordinate.operands[0] : coordinate;
+}
+
+class ScheduleDrawer {
+public:
+    ScheduleDrawer(Random &random, const DrawOptions &options, Case &c)
+        : random_(random), options_(options), case_(c), uses_(c.funcs.size()) {}
+
+    void draw() {
+        const std::vector<bool> live = live_funcs(case_);
+        for (func_ = static_cast<int>(live.size()) - 1; func_ >= 0; func_--) {
+            if (live[func_]) place();
+        }
+    }
+
+private:
+    struct Use {
+        int func, stage;
+        Path path;
+    };
+
+    const Function &func() const { return case_.funcs[func_]; }
+
+    void add(const char *verb, std::vector<std::string> loops = {}, std::vector<Term> values = {}) {
+        case_.schedule.push_back({func_, 0, verb, std::move(loops), std::move(values)});
+    }
+
+    void add_at(const char *verb, const Loop &loop) {
+        add(verb, {loop.name});
+        case_.schedule.back().other = loop.func;
+    }
+
+    void place() {
+        if (func().is_output) {
+            draw_stages({});
+            return;
+        }
+        Path around_uses = uses_[func_][0].path;
+        for (const Use &use : uses_[func_]) around_uses = common_prefix(around_uses, use.path);
+        if (options_.has("lanes") && random_.percent(75) && stripe_over_lanes()) return;
+        if (random_.percent(22)) {
+            leave_inline();
+            return;
+        }
+        const Path site = draw_site(around_uses);
+        if (site.empty()) {
+            add("compute_root");
+            if (random_.percent(12)) add("bound", {variable_name(random_.below(func().dimensions()))});
+        } else {
+            add_at("compute_at", site.back());
+        }
+        draw_storage(site);
+        draw_stages(site);
+    }
+
+    void leave_inline() {
+        for (int stage = 0; stage < static_cast<int>(func().stages.size()); stage++) {
+            for (const Use &use : uses_[func_]) record_uses(stage, use.path);
+        }
+    }
+
+    Path draw_site(const Path &around_uses) {
+        std::vector<Path> sites;
+        for (Path path = around_uses; !path.empty(); path.pop_back()) {
+            const Loop &loop = path.back();
+            const bool is_around_lanes = loop.kind == LoopKind::Thread && has_kind(around_uses, {LoopKind::Lane}) &&
+                                         !has_kind(path, {LoopKind::Lane});
+            if (loop.name.empty() || !loop.holds_funcs || is_around_lanes) continue;
+            if (has_kind(path, {LoopKind::Vectorized}) && random_.percent(60)) continue;
+            sites.insert(sites.end(), loop.kind == LoopKind::Block ? 4 : 1, path);
+        }
+        return sites.empty() || random_.percent(25) ? Path{} : random_.one_of(sites);
+    }
+
+    /// Storage moves outwards over serial loops only, as concurrent iterations would race on it.
+    void draw_storage(const Path &site) {
+        Path storage = site;
+        for (int steps = random_.percent(40) ? random_.between(1, 4) : 0; steps > 0 && !storage.empty(); steps--) {
+            if (storage.back().kind != LoopKind::Serial && storage.back().kind != LoopKind::Unrolled) break;
+            storage.pop_back();
+        }
+        if (!storage.empty() && (storage.back().name.empty() || !storage.back().holds_funcs)) storage = site;
+        if (storage.empty() && !site.empty()) add("store_root");
+        if (!storage.empty() && storage.size() < site.size()) add_at("store_at", storage.back());
+
+        if (options_.has("store_in") && random_.percent(25) &&
+            (!options_.gpu || has_kind(storage, {LoopKind::Block}))) {
+            add("store_in");
+            case_.schedule.back().option = !options_.gpu           ? random_.one_of({"Heap", "Stack"})
+                                           : is_in_thread(storage) ? "Stack"
+                                                                   : "GPUShared";
+        }
+        if (options_.has("align_storage") && random_.percent(20)) {
+            const std::string dimension = variable_name(random_.below(func().dimensions()));
+            add("align_storage", {dimension}, {number(random_.one_of({2, 4, 5, 8}))});
+        }
+    }
+
+    void draw_stages(const Path &site) {
+        const bool prefers_device = random_.percent(85);
+        for (int stage = 0; stage < static_cast<int>(func().stages.size()); stage++) {
+            GpuRole role = GpuRole::None;
+            if (options_.gpu && !is_in_thread(site) && !has_kind(site, {LoopKind::Parallel, LoopKind::Vectorized})) {
+                if (has_kind(site, {LoopKind::Block})) {
+                    if (random_.percent(90)) role = GpuRole::InBlock;
+                } else if (random_.percent(prefers_device ? 92 : 10)) {
+                    role = GpuRole::Kernel;
+                }
+            }
+            record_uses(stage, draw_stage(random_, options_, case_, {func_, stage, site, role}));
+        }
+    }
+
+    void record_uses(int stage, const Path &path) {
+        std::set<int64_t> producers;
+        for_each_term(func().stages[stage], [&](const Term &term) {
+            if (term.form == Form::Call) producers.insert(term.value);
+        });
+        for (const int64_t producer : producers) uses_[producer].push_back({func_, stage, path});
+    }
+
+    /// Whether one stage reads the Func, at points that lie a constant distance apart or in a constant range.
+    bool has_rigid_footprint() const {
+        const Use &use = uses_[func_][0];
+        const Term *first = nullptr;
+        bool is_rigid = uses_[func_].size() == 1 && !use.path.empty() && use.path.back().func == use.func;
+        for_each_term(case_.funcs[use.func].stages[use.stage], [&](const Term &call) {
+            if (call.form != Form::Call || call.value != func_) return;
+            if (first == nullptr) first = &call;
+            for (size_t d = 0; d < call.operands.size(); d++) {
+                const Term &at = unshifted(call.operands[d]);
+                is_rigid &= at == unshifted(first->operands[d]) &&
+                            (at.form == Form::Var || at.form == Form::Const || at.form == Form::And);
+            }
+        });
+        return is_rigid;
+    }
+
+    /// Keeps the Func in the registers of its consumer's warp, so that reading it takes shuffles.
+    bool stripe_over_lanes() {
+        const Path &path = uses_[func_][0].path;
+        const auto lanes = std::ranges::find(path, LoopKind::Lane, &Loop::kind);
+        const auto is_rigid = [](const Loop &loop) { return loop.extent > 0 && !loop.is_fused; };
+        if (lanes == path.end() || !std::all_of(lanes, path.end(), is_rigid)) return false;
+        if (func().stages.size() > 1 || !has_rigid_footprint()) return false;
+        const Path site(path.begin(), lanes);
+        if (site.back().name.empty()) return false;
+        add_at("compute_at", site.back());
+        if (site.back().kind != LoopKind::Thread) {
+            add("store_in");
+            case_.schedule.back().option = "Register";
+        }
+        add("split", {"x", "slot", "lane"}, {number(lanes->extent)});
+        add("gpu_lanes", {"lane"});
+        add("unroll", {"slot"});
+        for (int d = 1; d < func().dimensions(); d++) add("unroll", {variable_name(d)});
+        Path inside = site;
+        inside.push_back({.func = func_, .name = "lane", .kind = LoopKind::Lane});
+        record_uses(0, inside);
+        return true;
+    }
+
+    Random &random_;
+    const DrawOptions &options_;
+    Case &case_;
+    std::vector<std::vector<Use>> uses_; ///< By producer.
+    int func_ = 0;
+};
+
+} // namespace
+
+void draw_schedule(Random &random, const DrawOptions &options, Case &c) {
+    ScheduleDrawer(random, options, c).draw();
+}
+
+} // namespace heddle::fuzz

@@ -1,0 +1,141 @@
+#include "fuzz/vocabulary.h"
+
+#include <heddle/heddle.h>
+
+#include <algorithm>
+#include <map>
+
+namespace heddle::fuzz {
+namespace {
+
+using Operands = const std::vector<Expr> &;
+
+constexpr Operation operations[] = {
+    {Form::Add, "({1} + {2})", [](Type, Operands a) { return a[0] + a[1]; }},
+    {Form::Sub, "({1} - {2})", [](Type, Operands a) { return a[0] - a[1]; }},
+    {Form::Mul, "({1} * {2})", [](Type, Operands a) { return a[0] * a[1]; }},
+    {Form::Div, "({1} / {2})", [](Type, Operands a) { return a[0] / a[1]; }},
+    {Form::Mod, "({1} % {2})", [](Type, Operands a) { return a[0] % a[1]; }},
+    {Form::Min, "min({1}, {2})", [](Type, Operands a) { return min(a[0], a[1]); }},
+    {Form::Max, "max({1}, {2})", [](Type, Operands a) { return max(a[0], a[1]); }},
+    {Form::AbsDiff, "absd({1}, {2})", [](Type, Operands a) { return absd(a[0], a[1]); }},
+    {Form::Neg, "(-{1})", [](Type, Operands a) { return -a[0]; }},
+    {Form::Abs, "abs({1})", [](Type, Operands a) { return abs(a[0]); }},
+    {Form::And, "({1} & {2})", [](Type, Operands a) { return a[0] & a[1]; }},
+    {Form::Or, "({1} | {2})", [](Type, Operands a) { return a[0] | a[1]; }},
+    {Form::Xor, "({1} ^ {2})", [](Type, Operands a) { return a[0] ^ a[1]; }},
+    {Form::Not, "~{1}", [](Type, Operands a) { return ~a[0]; }},
+    {Form::Shl, "({1} << {2})", [](Type, Operands a) { return a[0] << a[1]; }},
+    {Form::Shr, "({1} >> {2})", [](Type, Operands a) { return a[0] >> a[1]; }},
+    {Form::Popcount, "popcount({1})", [](Type, Operands a) { return popcount(a[0]); }},
+    {Form::Floor, "floor({1})", [](Type, Operands a) { return floor(a[0]); }},
+    {Form::Sqrt, "sqrt({1})", [](Type, Operands a) { return sqrt(a[0]); }},
+    {Form::Less, "({1} < {2})", [](Type, Operands a) { return a[0] < a[1]; }},
+    {Form::LessEqual, "({1} <= {2})", [](Type, Operands a) { return a[0] <= a[1]; }},
+    {Form::Equal, "({1} == {2})", [](Type, Operands a) { return a[0] == a[1]; }},
+    {Form::NotEqual, "({1} != {2})", [](Type, Operands a) { return a[0] != a[1]; }},
+    {Form::Select, "select({1}, {2}, {3})", [](Type, Operands a) { return select(a[0], a[1], a[2]); }},
+    {Form::Clamp, "clamp({1}, {2}, {3})", [](Type, Operands a) { return clamp(a[0], a[1], a[2]); }},
+    {Form::Cast, "cast<{0}>({1})", [](Type t, Operands a) { return cast(t, a[0]); }},
+    {Form::SaturatingCast, "saturating_cast<{0}>({1})", [](Type t, Operands a) { return saturating_cast(t, a[0]); }},
+};
+
+using Call = DirectiveCall &;
+
+TailStrategy tail(Call c) {
+    static const std::map<std::string, TailStrategy> tails{{"", TailStrategy::Auto},
+                                                           {"RoundUp", TailStrategy::RoundUp},
+                                                           {"GuardWithIf", TailStrategy::GuardWithIf},
+                                                           {"Predicate", TailStrategy::Predicate},
+                                                           {"ShiftInwards", TailStrategy::ShiftInwards}};
+    return tails.at(c.option);
+}
+
+MemoryType memory(Call c) {
+    static const std::map<std::string, MemoryType> memories{{"Heap", MemoryType::Heap},
+                                                            {"Stack", MemoryType::Stack},
+                                                            {"Register", MemoryType::Register},
+                                                            {"GPUShared", MemoryType::GPUShared}};
+    return memories.at(c.option);
+}
+
+/// Tells overloads apart by how many loops and values they take.
+struct Verb {
+    std::string name;
+    int loops; ///< -1 for any number.
+    int values;
+    void (*apply)(Call c, const VarOrRVar *l, const Expr *v);
+};
+
+using L = const VarOrRVar *;
+using V = const Expr *;
+
+const std::vector<Verb> &verbs() {
+    // clang-format off
+    static const std::vector<Verb> table{
+        {"split", 3, 1, [](Call c, L l, V v) { c.stage.split(l[0], l[1], l[2], v[0], tail(c)); }},
+        {"tile", 6, 2, [](Call c, L l, V v) { c.stage.tile(l[0], l[1], l[2], l[3], l[4], l[5], v[0], v[1], tail(c)); }},
+        {"fuse", 3, 0, [](Call c, L l, V) { c.stage.fuse(l[0], l[1], l[2]); }},
+        {"reorder", -1, 0, [](Call c, L, V) { c.stage.reorder(c.loops); }},
+        {"vectorize", 1, 0, [](Call c, L l, V) { c.stage.vectorize(l[0]); }},
+        {"vectorize", 1, 1, [](Call c, L l, V v) { c.stage.vectorize(l[0], v[0], tail(c)); }},
+        {"unroll", 1, 0, [](Call c, L l, V) { c.stage.unroll(l[0]); }},
+        {"unroll", 1, 1, [](Call c, L l, V v) { c.stage.unroll(l[0], v[0], tail(c)); }},
+        {"parallel", 1, 0, [](Call c, L l, V) { c.stage.parallel(l[0]); }},
+        {"parallel", 1, 1, [](Call c, L l, V v) { c.stage.parallel(l[0], v[0], tail(c)); }},
+        {"gpu_blocks", 1, 0, [](Call c, L l, V) { c.stage.gpu_blocks(l[0]); }},
+        {"gpu_blocks", 2, 0, [](Call c, L l, V) { c.stage.gpu_blocks(l[0], l[1]); }},
+        {"gpu_blocks", 3, 0, [](Call c, L l, V) { c.stage.gpu_blocks(l[0], l[1], l[2]); }},
+        {"gpu_threads", 1, 0, [](Call c, L l, V) { c.stage.gpu_threads(l[0]); }},
+        {"gpu_threads", 2, 0, [](Call c, L l, V) { c.stage.gpu_threads(l[0], l[1]); }},
+        {"gpu_threads", 3, 0, [](Call c, L l, V) { c.stage.gpu_threads(l[0], l[1], l[2]); }},
+        {"gpu_lanes", 1, 0, [](Call c, L l, V) { c.stage.gpu_lanes(l[0]); }},
+        {"gpu_tile", 3, 1, [](Call c, L l, V v) { c.stage.gpu_tile(l[0], l[1], l[2], v[0], tail(c)); }},
+        {"gpu_tile", 6, 2, [](Call c, L l, V v) {
+            c.stage.gpu_tile(l[0], l[1], l[2], l[3], l[4], l[5], v[0], v[1], tail(c)); }},
+        {"gpu_tile", 9, 3, [](Call c, L l, V v) {
+            c.stage.gpu_tile(l[0], l[1], l[2], l[3], l[4], l[5], l[6], l[7], l[8], v[0], v[1], v[2], tail(c)); }},
+        {"atomic", 0, 0, [](Call c, L, V) { c.stage.atomic(); }},
+        {"rfactor", 2, 0, [](Call c, L l, V) { c.partial = c.stage.rfactor(l[0].rvar, l[1].var); }},
+        {"compute_root", 0, 0, [](Call c, L, V) { c.func.compute_root(); }},
+        {"compute_at", 1, 0, [](Call c, L l, V) { c.func.compute_at(LoopLevel(c.other, l[0])); }},
+        {"store_root", 0, 0, [](Call c, L, V) { c.func.store_root(); }},
+        {"store_at", 1, 0, [](Call c, L l, V) { c.func.store_at(LoopLevel(c.other, l[0])); }},
+        {"store_in", 0, 0, [](Call c, L, V) { c.func.store_in(memory(c)); }},
+        {"align_storage", 1, 1, [](Call c, L l, V v) { c.func.align_storage(l[0].var, v[0]); }},
+        {"bound", 1, 2, [](Call c, L l, V v) { c.func.bound(l[0].var, v[0], v[1]); }},
+    };
+    // clang-format on
+    return table;
+}
+
+} // namespace
+
+const Operation &operation_for(Form form) {
+    return *std::ranges::find(operations, form, &Operation::form);
+}
+
+void apply_directive(const std::string &verb, DirectiveCall call) {
+    const auto found = std::ranges::find_if(verbs(), [&](const Verb &entry) {
+        return entry.name == verb && (entry.loops < 0 || entry.loops == std::ssize(call.loops)) &&
+               entry.values == std::ssize(call.values);
+    });
+    if (found == verbs().end()) throw std::logic_error("the fuzzer has no directive " + verb);
+    found->apply(call, call.loops.data(), call.values.data());
+}
+
+Func apply_boundary(const std::string &name, const ImageParam &input) {
+    if (name == "repeat_edge") return BoundaryConditions::repeat_edge(input);
+    if (name == "repeat_image") return BoundaryConditions::repeat_image(input);
+    if (name == "mirror_image") return BoundaryConditions::mirror_image(input);
+    if (name == "mirror_interior") return BoundaryConditions::mirror_interior(input);
+    return BoundaryConditions::constant_exterior(input, cast(input.type(), exterior_value));
+}
+
+std::vector<Term> values_of(const Directive &directive, const std::vector<Box> &bounds) {
+    if (directive.verb != "bound") return directive.values;
+    const Interval bound = bounds[directive.func][directive.loops[0][0] - 'x'];
+    return {number(bound.min), number(bound.extent())};
+}
+
+} // namespace heddle::fuzz
