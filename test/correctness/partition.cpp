@@ -1,0 +1,64 @@
+// Loop partitioning: only the edges of a loop pay for boundary conditions and tails.
+#include "correctness/checks.h"
+
+namespace heddle::test {
+namespace {
+
+constexpr int width = 200;
+constexpr int height = 12;
+
+/// Of one row's stores.
+int64_t edge_stores(const Func &f, int extent = width) {
+    return verify(f, host(), {{0, extent}, {0, height}}).execution()["f"].edge_stores / height;
+}
+
+TEST_CASE("the steady state has no boundary condition") {
+    using namespace BoundaryConditions;
+    ImageParam in(Int(32), 2, "in");
+    in.set(noise(Int(32), {{0, width}, {0, height}}));
+    const std::vector<Func> conditions{repeat_edge(in), mirror_image(in), mirror_interior(in), repeat_image(in),
+                                       constant_exterior(in, 0, {{in.left(), in.width()}})};
+    const int condition = GENERATE(range(0, 5));
+    const int lanes = GENERATE(1, 8);
+    CAPTURE(condition, lanes);
+    Func f("f");
+    f(x, y) = conditions[condition](x - 2, y) + conditions[condition](x + 2, y);
+    if (lanes > 1) f.vectorize(x, lanes);
+    CHECK(edge_stores(f) > 0);
+    CHECK(edge_stores(f) <= 2 * (2 + 2 * lanes));
+}
+
+TEST_CASE("a partitioned loop is right when its steady state is empty") {
+    ImageParam in(Int(32), 1, "in");
+    const Func extended = BoundaryConditions::repeat_edge(in);
+    Func f("f");
+    f(x) = extended(x - 3) - extended(x + 3);
+    if (GENERATE(false, true)) f.vectorize(x, 4);
+    for (const int size : {1, 5, 7, 12}) {
+        in.set(noise(Int(32), {{0, size}}));
+        for (const int min : {-30, -4, 0, 4, 30}) {
+            for (const int extent : {1, 6, 19}) verify(f, host(), {{min, extent}});
+        }
+    }
+}
+
+TEST_CASE("only the last vector of a guarded loop is masked") {
+    Func f("f");
+    f(x, y) = x * y;
+    f.vectorize(x, 8, TailStrategy::GuardWithIf);
+    CHECK(edge_stores(f, 203) <= 3);
+}
+
+TEST_CASE("likely marks the steady state") {
+    const auto edges = [](bool marked) {
+        Func f("f");
+        const Expr usual = x * y;
+        f(x, y) = select(x < 5, 0, marked ? likely(usual) : usual);
+        return edge_stores(f);
+    };
+    CHECK(edges(true) <= 5);
+    CHECK(edges(false) == width);
+}
+
+} // namespace
+} // namespace heddle::test

@@ -1,0 +1,105 @@
+// Vectorized loops.
+#include "correctness/checks.h"
+
+namespace heddle::test {
+namespace {
+
+TEST_CASE("vectorize gives vector instructions") {
+    const Target target = each_target();
+    const Buffer<> in = noise(Float(32), {{0, 64}});
+    const auto assembly = [&](bool vectorized) {
+        Func f("f");
+        f(x) = in(x)*in(x);
+        if (vectorized) f.vectorize(x, 4);
+        spread(f, x, target);
+        return verify(f, target, {{0, 64}}).assembly();
+    };
+    const char *vector_instruction =
+        target.has_gpu_feature() ? R"(ld\.global[.\w]*\.(v4\.\w32|v2\.b64))" : R"(mulps|fmul\s+v\d+\.4s)";
+    CHECK(has_match(assembly(true), vector_instruction));
+    CHECK_FALSE(has_match(assembly(false), vector_instruction));
+}
+
+TEST_CASE("any width works, with any pattern of loads") {
+    const Target target = each_target();
+    const int width = GENERATE(2, 3, 7, 16);
+    CAPTURE(width);
+    const GuardedBuffer data(UInt(8), dense({{0, 111}}), Against::End);
+    const Buffer<> &in = data.buffer();
+    fill_with_noise(in);
+    Func f("f");
+    f(x) = Tuple(in(x + 74), in(2 * x + 38), in(3 * x + 2), in(x / 2 + 92), in(110 - x), in(Expr(110)), in(in(x) % 111),
+                 in(clamp(x * 4 - 9, 0, 110)));
+    f.vectorize(x, width);
+    spread(f, x, target);
+    const Verified run = verify(f, target, {{0, 37}});
+    CHECK(vector_widths(run.module()).contains(width));
+    CHECK(run.execution()["f"].vector_stores >= 37 / width * width);
+}
+
+TEST_CASE("nested vectors") {
+    const Target target = each_target();
+    const Buffer<> in = noise(Int(16), {{0, 12}, {0, 12}});
+    Func f("f");
+    f(x, y) = in(y, x) - in(x, y + 1);
+    f.tile(x, y, xo, yo, xi, yi, 4, 3).vectorize(xi).vectorize(yi);
+    spread(f, yo, target);
+    CHECK(vector_widths(verify(f, target, {{0, 11}, {0, 10}}).module()) == std::set<int64_t>{3, 4});
+    verify(f, target, {{1, 2}, {1, 2}});
+}
+
+TEST_CASE("a vector over an outer dimension, around a serial loop") {
+    const Target target = each_target();
+    const Buffer<> in = noise(Int(32), {{0, 9}, {0, 11}});
+    const RDom r(1, 8);
+    Func f("f");
+    f(x, y) = in(x, y);
+    f(r, y) += f(r - 1, y);
+    f.update().vectorize(y, 4);
+    spread(f.update(), y, target);
+    CHECK(verify(f, target, {{0, 9}, {0, 11}}).execution()["f"].vector_stores >= 8 * 8);
+}
+
+TEST_CASE("a vectorized histogram's tail reads no index past the input") {
+    const Target target = each_target();
+    const GuardedBuffer in(UInt(8), dense({{0, 7}, {0, 9}}), Against::End);
+    fill_with_noise(in.buffer());
+    const RDom r(0, 9);
+    Func f("f");
+    f(x, y) = 0;
+    f(x, in.buffer()(x, r) % 5) += 1;
+    f.update().vectorize(x, 4);
+    spread(f.update(), x, target);
+    CHECK(verify(f, target, {{0, 7}, {0, 5}}).execution()["f"].vector_stores >= 4 * 9);
+}
+
+TEST_CASE("a reduction left inline is vectorized with its consumer") {
+    const Target target = each_target();
+    const Buffer<> in = noise(Int(32), {{0, 23}});
+    const RDom r(0, 5);
+    Func g("g"), f("f");
+    g(x) += in(x + r);
+    f(x) = g(x) / 5;
+    f.vectorize(x, 4);
+    spread(f, x, target);
+    CHECK(verify(f, target, {{0, 19}}).execution()["g"].vector_stores >= 16 * 6);
+}
+
+TEST_CASE("illegal vectors are refused") {
+    Func running("running");
+    running(x) = x;
+    SECTION("an extent that is not constant") {
+        require_error(ErrorKind::Schedule, {"running", "constant"}, [&] { running.vectorize(x).realize({8}, host()); });
+    }
+    SECTION("a scan") {
+        const RDom r(1, 7);
+        running(r) += running(r - 1);
+        require_error(ErrorKind::Schedule, {"running"}, [&] {
+            running.update().vectorize(r, 4);
+            running.realize({8}, host());
+        });
+    }
+}
+
+} // namespace
+} // namespace heddle::test
