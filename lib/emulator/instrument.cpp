@@ -10,6 +10,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
+#include <llvm/IR/Verifier.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
@@ -369,6 +370,9 @@ Program instrument(Module &module, ArrayRef<std::string> outputs) {
         KernelRewriter(*source, tables, kernel).run();
     }
     retarget_globals(module);
+    std::string faults;
+    raw_string_ostream stream(faults);
+    if (verifyModule(module, &stream)) internal_error("an instrumented kernel is ill-formed: " + faults);
     return std::move(tables.program);
 }
 
