@@ -173,15 +173,16 @@ public:
     Func in(Where where = Where::here());
 
     /// Compiles if need be, and runs. Pipeline documents these.
-    Realization realize(std::vector<int32_t> sizes = {}, const Target &target = Target(), Where where = Where::here());
-    void realize(RealizationArg outputs, const Target &target = Target(), Where where = Where::here());
-    Realization realize(JITUserContext *context, std::vector<int32_t> sizes, const Target &target = Target(),
+    Realization realize(const std::vector<int32_t> &sizes = {}, const Target &target = Target(),
+                        Where where = Where::here());
+    void realize(const RealizationArg &outputs, const Target &target = Target(), Where where = Where::here());
+    Realization realize(JITUserContext *context, const std::vector<int32_t> &sizes, const Target &target = Target(),
                         Where where = Where::here());
     template <typename Context, std::enable_if_t<std::is_base_of_v<JITUserContext, Context>, int> = 0>
     Realization realize(Context *context, Where where = Where::here()) {
         return realize(context, std::vector<int32_t>(), Target(), where);
     }
-    void realize(JITUserContext *context, RealizationArg outputs, const Target &target = Target(),
+    void realize(JITUserContext *context, const RealizationArg &outputs, const Target &target = Target(),
                  Where where = Where::here());
     void compile_jit(const Target &target = get_jit_target_from_environment(), Where where = Where::here());
     Callable compile_to_callable(const std::vector<Argument> &arguments,

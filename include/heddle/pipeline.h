@@ -25,8 +25,9 @@ public:
 
     /// Allocates a buffer for each output and Tuple element, with these sizes and mins of 0, and returns them current
     /// on the host. A Target with unknowns means the one last compiled for, or else get_jit_target_from_environment().
-    Realization realize(std::vector<int32_t> sizes = {}, const Target &target = Target(), Where where = Where::here());
-    Realization realize(JITUserContext *context, std::vector<int32_t> sizes, const Target &target = Target(),
+    Realization realize(const std::vector<int32_t> &sizes = {}, const Target &target = Target(),
+                        Where where = Where::here());
+    Realization realize(JITUserContext *context, const std::vector<int32_t> &sizes, const Target &target = Target(),
                         Where where = Where::here());
     /// A template, so that `realize({0})` means a size and not a null context.
     template <typename Context, std::enable_if_t<std::is_base_of_v<JITUserContext, Context>, int> = 0>
@@ -34,8 +35,8 @@ public:
         return realize(context, std::vector<int32_t>(), Target(), where);
     }
     /// Fills the caller's buffers, and waits for no device.
-    void realize(RealizationArg outputs, const Target &target = Target(), Where where = Where::here());
-    void realize(JITUserContext *context, RealizationArg outputs, const Target &target = Target(),
+    void realize(const RealizationArg &outputs, const Target &target = Target(), Where where = Where::here());
+    void realize(JITUserContext *context, const RealizationArg &outputs, const Target &target = Target(),
                  Where where = Where::here());
 
     void compile_jit(const Target &target = get_jit_target_from_environment(), Where where = Where::here());

@@ -25,7 +25,7 @@ CompiledPipeline::Slot slot_for(const lang::Parameter &parameter) {
 
 } // namespace
 
-CompiledPipeline::CompiledPipeline(plan::Request request, Machine machine, size_t built_in_count)
+CompiledPipeline::CompiledPipeline(const plan::Request &request, Machine machine, size_t built_in_count)
     : machine_(std::move(machine)), source_(for_machine(request, machine_)),
       input_count_(request.inputs.size() - built_in_count) {
     for (const auto &input : request.inputs) {

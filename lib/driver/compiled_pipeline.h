@@ -24,7 +24,7 @@ public:
     };
 
     /// The last `built_in_count` of the request's inputs are embedded Buffers, which calls do not pass.
-    CompiledPipeline(plan::Request request, Machine machine, size_t built_in_count = 0);
+    CompiledPipeline(const plan::Request &request, Machine machine, size_t built_in_count = 0);
 
     const std::string &name() const { return source_.request().name; }
     /// The inputs, then the outputs.

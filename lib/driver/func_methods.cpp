@@ -3,20 +3,21 @@
 
 namespace heddle {
 
-Realization Func::realize(std::vector<int32_t> sizes, const Target &target, Where where) {
-    return Pipeline(*this).realize(std::move(sizes), target, where);
+Realization Func::realize(const std::vector<int32_t> &sizes, const Target &target, Where where) {
+    return Pipeline(*this).realize(sizes, target, where);
 }
 
-Realization Func::realize(JITUserContext *context, std::vector<int32_t> sizes, const Target &target, Where where) {
-    return Pipeline(*this).realize(context, std::move(sizes), target, where);
+Realization Func::realize(JITUserContext *context, const std::vector<int32_t> &sizes, const Target &target,
+                          Where where) {
+    return Pipeline(*this).realize(context, sizes, target, where);
 }
 
-void Func::realize(RealizationArg outputs, const Target &target, Where where) {
-    Pipeline(*this).realize(std::move(outputs), target, where);
+void Func::realize(const RealizationArg &outputs, const Target &target, Where where) {
+    Pipeline(*this).realize(outputs, target, where);
 }
 
-void Func::realize(JITUserContext *context, RealizationArg outputs, const Target &target, Where where) {
-    Pipeline(*this).realize(context, std::move(outputs), target, where);
+void Func::realize(JITUserContext *context, const RealizationArg &outputs, const Target &target, Where where) {
+    Pipeline(*this).realize(context, outputs, target, where);
 }
 
 void Func::compile_jit(const Target &target, Where where) {

@@ -33,7 +33,8 @@ uint64_t last_variant() {
     return CompiledPipeline::last_variant();
 }
 
-void run_module(const ir::Module &module, const Pipeline &pipeline, const Target &target, RealizationArg outputs) {
+void run_module(const ir::Module &module, const Pipeline &pipeline, const Target &target,
+                const RealizationArg &outputs) {
     std::vector<const void *> arguments = bound_values(make_request(pipeline.outputs(), {}).inputs, {});
     for (const halide_buffer_t *output : outputs.buffers) arguments.push_back(output);
     run_module(module, target, arguments);

@@ -26,6 +26,7 @@ uint64_t last_variant();
 void run_module(const ir::Module &module, const Target &target, const std::vector<const void *> &arguments);
 
 /// Likewise for what lowered_module() gave for `pipeline`, whose inputs take the values that are bound to them.
-void run_module(const ir::Module &module, const Pipeline &pipeline, const Target &target, RealizationArg outputs);
+void run_module(const ir::Module &module, const Pipeline &pipeline, const Target &target,
+                const RealizationArg &outputs);
 
 } // namespace heddle::driver

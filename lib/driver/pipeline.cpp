@@ -27,20 +27,21 @@ Pipeline::Pipeline(const std::vector<Func> &outputs)
     : outputs_(outputs), cache_(outputs.size() == 1 ? driver::Cache::of(*lang::Handles::function(outputs[0]))
                                                     : std::make_shared<driver::Cache>()) {}
 
-Realization Pipeline::realize(std::vector<int32_t> sizes, const Target &target, Where where) {
-    return realize(nullptr, std::move(sizes), target, where);
+Realization Pipeline::realize(const std::vector<int32_t> &sizes, const Target &target, Where where) {
+    return realize(nullptr, sizes, target, where);
 }
 
-Realization Pipeline::realize(JITUserContext *context, std::vector<int32_t> sizes, const Target &target, Where where) {
+Realization Pipeline::realize(JITUserContext *context, const std::vector<int32_t> &sizes, const Target &target,
+                              Where where) {
     const auto realizer = compile(cache_.get(), outputs_, target, context, where);
     return Realization(driver::realize_sizes(*realizer, outputs_, context, sizes, where));
 }
 
-void Pipeline::realize(RealizationArg outputs, const Target &target, Where where) {
-    realize(nullptr, std::move(outputs), target, where);
+void Pipeline::realize(const RealizationArg &outputs, const Target &target, Where where) {
+    realize(nullptr, outputs, target, where);
 }
 
-void Pipeline::realize(JITUserContext *context, RealizationArg outputs, const Target &target, Where where) {
+void Pipeline::realize(JITUserContext *context, const RealizationArg &outputs, const Target &target, Where where) {
     driver::realize_into(*compile(cache_.get(), outputs_, target, context, where), context, outputs.buffers, where);
 }
 

@@ -38,7 +38,7 @@ void choose_strides(Shape &shape, const lang::Parameter &output, SourceLocation 
         if (is_fixed) shape[d] = {shape[d].min, shape[d].extent, stride->value};
     }
     auto stride_of = [&](size_t d) { return std::abs(shape[d].wide_stride()); };
-    llvm::stable_sort(fixed, [&](size_t a, size_t b) { return stride_of(a) < stride_of(b); });
+    std::ranges::sort(fixed, {}, [&](size_t d) { return std::pair(stride_of(d), d); });
 
     int64_t taken = 1; // By the dimensions placed so far.
     auto next_free = free.begin();

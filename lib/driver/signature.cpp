@@ -8,6 +8,8 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringSet.h>
 
+#include <map>
+
 namespace heddle::driver {
 
 namespace {
@@ -83,6 +85,7 @@ plan::Request make_request(const std::vector<Func> &outputs, SourceLocation wher
         functions.push_back(function.get());
         for (const auto &buffer : function->output_buffers) output_buffers.insert(buffer.get());
     }
+    std::multimap<std::pair<bool, std::string>, std::shared_ptr<lang::Parameter>> inputs;
     for (const auto &parameter : lang::pipeline_parameters(functions)) {
         if (output_buffers.contains(parameter.get())) continue;
         if (parameter->is_output) {
@@ -92,11 +95,9 @@ plan::Request make_request(const std::vector<Func> &outputs, SourceLocation wher
                                parameter->name),
                    "Make that Func an output of the Pipeline, or use a Param for the size.");
         }
-        request.inputs.push_back(parameter);
+        inputs.emplace(std::pair(!parameter->is_buffer, parameter->name), parameter);
     }
-    llvm::stable_sort(request.inputs, [](const auto &a, const auto &b) {
-        return a->is_buffer != b->is_buffer ? a->is_buffer : a->name < b->name;
-    });
+    llvm::append_range(request.inputs, llvm::make_second_range(inputs));
     return request;
 }
 

@@ -145,24 +145,35 @@ inline void claim(Thread &thread, const Site &site, const Target &target, int64_
     }
 }
 
-// A constant size lets the compiler turn each copy into one move.
+// With a constant size, each copy is one move.
+template <typename Word>
+uint64_t read_as(const uint8_t *from) {
+    Word word = 0;
+    std::memcpy(&word, from, sizeof word);
+    return word;
+}
+
+template <typename Word>
+void write_as(uint8_t *to, uint64_t value) {
+    const auto word = static_cast<Word>(value);
+    std::memcpy(to, &word, sizeof word);
+}
+
 inline uint64_t read_bytes(const uint8_t *from, unsigned bytes) {
-    uint64_t value = 0;
     switch (bytes) {
-    case 1: std::memcpy(&value, from, 1); break;
-    case 2: std::memcpy(&value, from, 2); break;
-    case 4: std::memcpy(&value, from, 4); break;
-    default: std::memcpy(&value, from, bytes);
+    case 1: return *from;
+    case 2: return read_as<uint16_t>(from);
+    case 4: return read_as<uint32_t>(from);
+    default: return read_as<uint64_t>(from);
     }
-    return value;
 }
 
 inline void write_bytes(uint8_t *to, uint64_t value, unsigned bytes) {
     switch (bytes) {
-    case 1: std::memcpy(to, &value, 1); break;
-    case 2: std::memcpy(to, &value, 2); break;
-    case 4: std::memcpy(to, &value, 4); break;
-    default: std::memcpy(to, &value, bytes);
+    case 1: return write_as<uint8_t>(to, value);
+    case 2: return write_as<uint16_t>(to, value);
+    case 4: return write_as<uint32_t>(to, value);
+    default: return write_as<uint64_t>(to, value);
     }
 }
 

@@ -170,6 +170,7 @@ private:
         Site site;
         site.mode = mode;
         site.bytes = (type->getScalarSizeInBits() + 7) / 8;
+        invariant(isPowerOf2_32(site.bytes) && site.bytes <= 8, "a kernel's element has 1, 2, 4 or 8 bytes");
         site.alignment = alignment.value();
         site.buffer = tables_.buffer_of(access);
         while (auto *step = dyn_cast<GEPOperator>(pointer)) pointer = step->getPointerOperand();
