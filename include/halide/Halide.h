@@ -1,6 +1,9 @@
 // Heddle under Halide's names. `Halide` is a namespace of its own, so that programs may add to it.
 #pragma once
 
+#include "HalideBuffer.h"
+#include "HalideRuntime.h"
+
 #include <heddle/heddle.h>
 
 // Programs written for Halide.h use these without including them.
