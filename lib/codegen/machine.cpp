@@ -57,6 +57,7 @@ std::unique_ptr<llvm::TargetMachine> create_machine(const llvm::Triple &triple, 
     llvm::TargetOptions settings;
     // Only an instruction's own `contract` flag may allow fusing.
     settings.AllowFPOpFusion = llvm::FPOpFusion::Standard;
+    settings.MCOptions.AsmVerbose = !triple.isNVPTX();
     return std::unique_ptr<llvm::TargetMachine>(find_target(triple).createTargetMachine(
         triple, cpu, features, settings, llvm::Reloc::PIC_, llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
 }
