@@ -112,20 +112,34 @@ std::optional<LaneGroups> find_groups(Context &cx, Expr lane_part) {
     return groups;
 }
 
-/// `e` without the minima and maxima that hold its one rising term between scalars; null if it has another form.
-Expr without_clamps(Context &cx, Expr e, int depth = 8) {
-    if (e.op() == Op::Symbol) return e;
-    if (depth == 0) return {};
+/// Matches a counter under any chain of minima and maxima with scalars, and of rising linear steps.
+std::optional<ClampedRamp> match_clamps(Context &cx, Expr e, int depth = 8) {
+    if (e.op() == Op::Symbol) return ClampedRamp{.start = cx.arena.index(0)};
+    if (depth == 0) return std::nullopt;
     if (e.op() == Op::Min || e.op() == Op::Max) {
-        if (cx.is_vector(e[0]) == cx.is_vector(e[1])) return {};
-        return without_clamps(cx, cx.is_vector(e[0]) ? e[0] : e[1], depth - 1);
+        if (cx.is_vector(e[0]) == cx.is_vector(e[1])) return std::nullopt;
+        const size_t rising = cx.is_vector(e[0]) ? 0 : 1;
+        const Expr bound = e[1 - rising];
+        std::optional<ClampedRamp> ramp = match_clamps(cx, e[rising], depth - 1);
+        if (ramp && e.op() == Op::Min) ramp->high = ramp->high ? ir::min(ramp->high, bound) : bound;
+        if (ramp && e.op() == Op::Max) {
+            ramp->low = ramp->low ? ir::max(ramp->low, bound) : bound;
+            if (ramp->high) ramp->high = ir::max(ramp->high, bound);
+        }
+        return ramp;
     }
-    if (e.op() != Op::Sum) return {};
+    if (e.op() != Op::Sum) return std::nullopt;
     const ir::SplitSum parts = ir::split_sum(e, [&](Expr atom) { return cx.is_vector(atom); });
     const Linear rising(parts.matching);
-    if (rising.terms.size() != 1 || rising.terms[0].coefficient < 1 || rising.terms[0].coefficient > 4) return {};
-    const Expr inner = without_clamps(cx, rising.terms[0].atom, depth - 1);
-    return inner ? inner * rising.terms[0].coefficient + parts.rest : inner;
+    const int64_t scale = rising.terms[0].coefficient;
+    if (rising.terms.size() != 1 || scale < 1 || scale > 4) return std::nullopt;
+    std::optional<ClampedRamp> ramp = match_clamps(cx, rising.terms[0].atom, depth - 1);
+    if (!ramp) return ramp;
+    ramp->step *= scale;
+    for (Expr *part : {&ramp->start, &ramp->low, &ramp->high}) {
+        if (*part) *part = *part * scale + parts.rest;
+    }
+    return ramp;
 }
 
 } // namespace
@@ -187,12 +201,10 @@ std::optional<ClampedRamp> as_clamped_ramp(Context &cx, Expr offset) {
     const auto [lane_part, uniform] = split_by_lane(cx, offset);
     // With the counter as its only symbol, the lanes' offsets are constants.
     if (lane_part->free_symbols.size() < 2 || !is_function_of_counters(cx, lane_part)) return std::nullopt;
-    const Expr ramp = without_clamps(cx, lane_part);
-    if (!ramp || ramp == lane_part) return std::nullopt;
-    const int64_t step = Linear(ramp).coefficient_of(cx.shape.loops[0].first->expr);
-    if (step < 1 || step > 8) return std::nullopt;
-    return ClampedRamp{in_lane(cx, ramp, 0) + uniform, in_lane(cx, lane_part, 0) + uniform,
-                       in_lane(cx, lane_part, cx.shape.lanes - 1) + uniform, static_cast<int>(step)};
+    std::optional<ClampedRamp> ramp = match_clamps(cx, lane_part);
+    if (!ramp || (!ramp->low && !ramp->high) || ramp->step > 8) return std::nullopt;
+    ramp->base = uniform;
+    return ramp;
 }
 
 int device_access_lanes(const ir::Buffer *buffer, Address address, int64_t available) {

@@ -24,11 +24,10 @@ Scattered scattered_addresses(Context &cx, const ir::Buffer *buffer, Expr offset
 /// offsets are better computed as a vector.
 std::optional<LaneGroups> group_lanes(Context &cx, Expr offset, Value *mask);
 
-/// An offset that rises by `step` from lane to lane, except where it is clamped: in lane i it is
-/// clamp(unclamped + step * i, first, last).
+/// An offset that in lane i is base + min(max(start + step * i, low), high). One of the bounds may be null.
 struct ClampedRamp {
-    Expr unclamped, first, last;
-    int step;
+    Expr base, start, low, high;
+    int64_t step = 1;
 };
 std::optional<ClampedRamp> as_clamped_ramp(Context &cx, Expr offset);
 

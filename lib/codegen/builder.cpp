@@ -1,6 +1,7 @@
 #include "codegen/builder.h"
 
 #include <llvm/ADT/Sequence.h>
+#include <llvm/IR/MDBuilder.h>
 
 #include <numeric>
 
@@ -173,6 +174,20 @@ Value *Builder::guarded(Value *condition, llvm::function_ref<Value *()> body) {
     llvm::PHINode *result = CreatePHI(value->getType(), 2);
     result->addIncoming(value, inside);
     result->addIncoming(llvm::Constant::getNullValue(value->getType()), before);
+    return result;
+}
+
+Value *Builder::usually(Value *condition, llvm::function_ref<Value *()> likely, llvm::function_ref<Value *()> rare) {
+    llvm::BasicBlock *usual = new_block("usual"), *unusual = new_block("unusual"), *after = new_block("joined");
+    CreateCondBr(condition, usual, unusual, llvm::MDBuilder(getContext()).createBranchWeights(32, 1));
+    llvm::PHINode *result = nullptr;
+    for (auto [start, body] : {std::pair(usual, likely), std::pair(unusual, rare)}) {
+        SetInsertPoint(start);
+        Value *value = body();
+        if (!result) result = llvm::PHINode::Create(value->getType(), 2, "", after);
+        result->addIncoming(value, CreateBr(after)->getParent());
+    }
+    SetInsertPoint(after);
     return result;
 }
 

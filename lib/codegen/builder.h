@@ -81,6 +81,8 @@ public:
 
     /// Runs `body` if `condition` holds. The result is its value or else zero, or null if it gives null.
     Value *guarded(Value *condition, llvm::function_ref<Value *()> body);
+    /// What `likely` gives if `condition` holds, else what `rare` gives.
+    Value *usually(Value *condition, llvm::function_ref<Value *()> likely, llvm::function_ref<Value *()> rare);
     /// Runs `body` with the number of each set bit, lowest first.
     void for_each_set_bit(Value *bits, llvm::function_ref<void(Value *)> body);
 

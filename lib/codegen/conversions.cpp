@@ -87,6 +87,16 @@ Value *integer_to_float(Builder &b, Expr from, ir::Type to, Value *x) {
     return to_held(b, to, round_to_odd(b, convert(b.getDoubleTy())));
 }
 
+/// Clamps in the operand's own width, the form in which back ends recognise a saturating pack.
+Value *saturate(Builder &b, ir::Type from, ir::Type to, Value *x) {
+    const int from_digits = bits_of(x) - from.is_signed(), to_digits = to.bits - to.is_signed();
+    if (from.is_signed() && !to.is_signed()) x = b.maximum(x, integer_like(x, 0));
+    if (to_digits >= from_digits) return x;
+    const auto max = static_cast<int64_t>((uint64_t{1} << to_digits) - 1);
+    if (from.is_signed() && to.is_signed()) x = b.maximum(x, integer_like(x, -max - 1));
+    return b.minimum(x, integer_like(x, max), from.is_signed());
+}
+
 /// What clamping by constants shows of a float.
 struct FloatBounds {
     double low = -INFINITY, high = INFINITY;
@@ -113,7 +123,14 @@ Value *float_to_integer(Builder &b, Expr e, Value *x) {
     if (to.is_bool()) return b.CreateFCmpUNE(x, real_like(x, 0));
     llvm::Type *type = shaped_like(x, b.register_type(to));
     const bool is_signed = to.is_signed();
-    auto truncate = [&](Value *real) { return is_signed ? b.CreateFPToSI(real, type) : b.CreateFPToUI(real, type); };
+    auto truncate = [&](Value *real) {
+        if (!b.traits.x86 || !lanes_of(x) || to.bits >= 32) {
+            return is_signed ? b.CreateFPToSI(real, type) : b.CreateFPToUI(real, type);
+        }
+        // The saturating packs are the quickest way to narrow.
+        Value *wide = b.CreateFPToSI(real, shaped_like(x, b.getInt32Ty()));
+        return b.CreateTrunc(saturate(b, ir::int32_type, to, wide), type);
+    };
 
     const double past_max = std::ldexp(1, to.bits - is_signed), min = is_signed ? -past_max : 0;
     const FloatBounds known = float_bounds(e[0]);
@@ -127,7 +144,8 @@ Value *float_to_integer(Builder &b, Expr e, Value *x) {
 
     // LLVM would take a saturating conversion apart into scalars here.
     Value *clamped = x;
-    if (may_underflow) clamped = b.CreateSelect(b.CreateFCmpOGT(x, real_like(x, min)), x, real_like(x, min));
+    Value *floor = real_like(x, is_signed ? min : -0.5); // With a bound of 0, it would not select one instruction.
+    if (may_underflow) clamped = b.CreateSelect(b.CreateFCmpOGT(x, floor), x, floor);
     Value *result = nullptr;
     if (!may_overflow) {
         result = truncate(clamped);
@@ -141,16 +159,6 @@ Value *float_to_integer(Builder &b, Expr e, Value *x) {
     }
     if (!is_signed || !known.may_be_nan) return result;
     return b.CreateSelect(b.CreateFCmpORD(x, x), result, integer(type, 0));
-}
-
-/// Clamps in the operand's own width, the form in which back ends recognise a saturating pack.
-Value *saturate(Builder &b, ir::Type from, ir::Type to, Value *x) {
-    const int from_digits = bits_of(x) - from.is_signed(), to_digits = to.bits - to.is_signed();
-    if (from.is_signed() && !to.is_signed()) x = b.maximum(x, integer_like(x, 0));
-    if (to_digits >= from_digits) return x;
-    const auto max = static_cast<int64_t>((uint64_t{1} << to_digits) - 1);
-    if (from.is_signed() && to.is_signed()) x = b.maximum(x, integer_like(x, -max - 1));
-    return b.minimum(x, integer_like(x, max), from.is_signed());
 }
 
 } // namespace

@@ -36,21 +36,23 @@ std::vector<Window> find_windows(LaneGroups &groups, uint64_t longest_step) {
 }
 
 /// A dense window is one load. One with gaps is covered by whole registers, the last moved back to end with it.
-void load_window(Context &cx, const ir::Buffer *buffer, const Window &window, llvm::MutableArrayRef<Pick> picks) {
+void load_window(Builder &b, const ir::Buffer *buffer, Address first, const Window &window,
+                 llvm::MutableArrayRef<Pick> picks) {
     const bool has_gaps = llvm::any_of(llvm::zip(window.elements, window.elements.drop_front()), [](const auto &pair) {
         return std::get<1>(pair).offset > std::get<0>(pair).offset + 1;
     });
     int width = window.span();
     if (has_gaps) {
-        width = std::min<int>(llvm::bit_floor<unsigned>(width), cx.b.traits.vector_bytes / buffer->type.bytes());
+        width = std::min<int>(llvm::bit_floor<unsigned>(width), b.traits.vector_bytes / buffer->type.bytes());
     }
     Value *loaded = nullptr;
     int64_t start = 0;
     for (const Element &element : window.elements) {
         if (!loaded || element.offset >= start + width) {
             start = std::min(element.offset, window.last() - width + 1);
-            const Address address = address_of(cx, buffer, window.base, start);
-            loaded = load_if(cx.b, buffer, address, width == 1 ? 0 : width);
+            const int64_t bytes = (start - window.first()) * buffer->type.bytes();
+            const Address address{b.byte_offset(first.pointer, bytes), llvm::commonAlignment(first.alignment, bytes)};
+            loaded = load_if(b, buffer, address, width == 1 ? 0 : width);
         }
         picks[element.lane] = {loaded, static_cast<int>(element.offset - start)};
     }
@@ -104,16 +106,35 @@ void load_masked_window(Context &cx, const ir::Buffer *buffer, const Window &win
     }
 }
 
+/// Even at an image's edge most vectors are not clamped, and those are loaded directly.
+Value *load_clamped(Context &cx, const ir::Buffer *buffer, const ClampedRamp &ramp) {
+    Builder &b = cx.b;
+    const int lanes = cx.shape.lanes, step = static_cast<int>(ramp.step);
+    Expr unclamped = cx.arena.boolean(true);
+    if (ramp.low) unclamped = ir::le(ramp.low, ramp.start);
+    if (ramp.high) unclamped = ir::both(unclamped, ir::le(ramp.start + ramp.step * (lanes - 1), ramp.high));
+    Value *is_direct = evaluate(cx, unclamped);
+    Value *low = ramp.low ? evaluate(cx, ramp.low - ramp.start) : b.getInt64(0);
+    Value *high = ramp.high ? evaluate(cx, ramp.high - ramp.start) : b.getInt64(INT64_MAX);
+    const Address start = address_of(cx, buffer, ramp.base + ramp.start);
+
+    llvm::SmallVector<Element, 32> elements;
+    for (int lane = 0; lane < lanes; lane++) elements.push_back({lane, ramp.step * lane});
+    auto direct = [&] {
+        llvm::SmallVector<Pick, 32> picks(lanes);
+        load_window(b, buffer, start, {{}, elements}, picks);
+        return b.assemble(b.memory_type(buffer->type), picks);
+    };
+    return b.usually(is_direct, direct, [&] { return clamped_load(b, buffer, start.pointer, low, high, step, lanes); });
+}
+
 /// Lanes that are masked off hold 0 or another lane's element.
 Value *load_vector(Context &cx, const ir::Buffer *buffer, Expr offset, Value *mask) {
     Builder &b = cx.b;
     const int lanes = cx.shape.lanes;
     if (auto *fixed = llvm::dyn_cast_or_null<llvm::Constant>(mask); fixed && fixed->isAllOnesValue()) mask = nullptr;
-    if (auto ramp = mask || b.traits.gpu ? std::nullopt : as_clamped_ramp(cx, offset)) {
-        Value *first = address_of(cx, buffer, ramp->first).pointer;
-        Value *skew = evaluate_index(cx, ramp->unclamped - ramp->first, 32);
-        return clamped_load(b, buffer, first, skew, evaluate_index(cx, ramp->last - ramp->first, 32), ramp->step,
-                            lanes);
+    if (!mask && !b.traits.gpu) {
+        if (const std::optional<ClampedRamp> ramp = as_clamped_ramp(cx, offset)) return load_clamped(cx, buffer, *ramp);
     }
 
     if (std::optional<LaneGroups> groups = group_lanes(cx, offset, mask)) {
@@ -129,7 +150,7 @@ Value *load_vector(Context &cx, const ir::Buffer *buffer, Expr offset, Value *ma
                 } else if (varying_mask) {
                     load_masked_window(cx, buffer, window, varying_mask, picks);
                 } else {
-                    load_window(cx, buffer, window, picks);
+                    load_window(b, buffer, address_of(cx, buffer, window.base, window.first()), window, picks);
                 }
             }
             return b.assemble(b.memory_type(buffer->type), picks);

@@ -80,7 +80,7 @@ Value *clamp_to_span(Builder &b, Value *offset, Value *span) {
     return b.minimum(b.maximum(offset, integer_like(offset, 0)), span);
 }
 
-/// As clamped_load(), for lanes that all lie within one register's worth of memory.
+/// Lane i gets first[clamp(skew + step * i, 0, span)], where the span is less than one register.
 Value *load_and_permute(Builder &b, const ir::Buffer *buffer, Value *first, Value *skew, Value *span, int step,
                         int lanes) {
     const int bytes = buffer->type.bytes(), width = b.traits.vector_bytes / bytes;
@@ -224,33 +224,27 @@ void scatter(Builder &b, const ir::Buffer *buffer, Scattered to, Value *value, V
     annotate(b, b.call_shared("scatter", b.getVoidTy(), arguments, writes_memory, define), buffer);
 }
 
-Value *clamped_load(Builder &b, const ir::Buffer *buffer, Value *first, Value *skew, Value *span, int step, int lanes) {
+Value *clamped_load(Builder &b, const ir::Buffer *buffer, Value *start, Value *low, Value *high, int step, int lanes) {
     const int bytes = buffer->type.bytes();
-    const bool permutes = register_permute(b.traits, bytes) != llvm::Intrinsic::not_intrinsic;
-    if (permutes && step * lanes * bytes <= b.traits.vector_bytes) {
-        return load_and_permute(b, buffer, first, skew, span, step, lanes);
-    }
-
-    llvm::Type *element = b.memory_type(buffer->type), *type = vector_of(element, lanes);
-    auto define = [&](Builder &in, Parameters given) -> Value * {
-        if (step == 1) {
-            return_if(in, in.CreateICmpEQ(given[2], in.getInt32(lanes - 1)),
-                      [&] { return in.CreateAlignedLoad(type, given[0], element_alignment(buffer)); });
+    auto define = [&](Builder &in, Parameters given) {
+        auto clamped = [&](int lane) { return in.minimum(in.maximum(given[1], in.getInt64(step * lane)), given[2]); };
+        Value *lowest = clamped(0), *first = in.element_offset(given[0], lowest, bytes);
+        Value *span = in.resize(in.CreateSub(clamped(lanes - 1), lowest), 32),
+              *skew = in.resize(in.CreateNeg(lowest), 32);
+        Value *result = nullptr;
+        if (register_permute(in.traits, bytes) != llvm::Intrinsic::not_intrinsic) {
+            result = clamped_load_in_registers(in, buffer, first, skew, span, step, lanes);
+        } else {
+            Value *offsets = in.CreateAdd(in.widen(skew, lanes), in.ramp(in.getInt32Ty(), lanes, 0, step));
+            result = gather(in, buffer, {first, clamp_to_span(in, offsets, in.widen(span, lanes))}, nullptr);
         }
-        if (permutes) return clamped_load_in_registers(in, buffer, given[0], given[1], given[2], step, lanes);
-        Value *offsets = in.CreateAdd(in.widen(given[1], lanes), in.ramp(in.getInt32Ty(), lanes, 0, step));
-        return gather(in, buffer, {given[0], clamp_to_span(in, offsets, in.widen(given[2], lanes))}, nullptr);
-    };
-    // One routine serves every buffer, so its own accesses must not claim to be to this one.
-    auto define_for_any_buffer = [&](Builder &in, Parameters given) {
-        Value *result = define(in, given);
-        for (llvm::BasicBlock &block : *in.GetInsertBlock()->getParent()) {
-            for (llvm::Instruction &instruction : block) instruction.setMetadata(llvm::LLVMContext::MD_tbaa, nullptr);
-        }
+        // One routine serves every buffer, so its own accesses must not claim to be to this one.
+        for (llvm::Instruction &access : *in.GetInsertBlock()) access.setMetadata(llvm::LLVMContext::MD_tbaa, nullptr);
         return result;
     };
+    llvm::Type *type = vector_of(b.memory_type(buffer->type), lanes);
     const std::string name = "clamped_load" + std::to_string(step);
-    return annotate(b, b.call_shared(name, type, {first, skew, span}, reads_memory, define_for_any_buffer), buffer);
+    return annotate(b, b.call_shared(name, type, {start, low, high}, reads_memory, define), buffer);
 }
 
 } // namespace heddle::codegen

@@ -13,8 +13,8 @@ void masked_store(Builder &b, const ir::Buffer *buffer, Value *pointer, Value *v
 Value *gather(Builder &b, const ir::Buffer *buffer, Scattered from, Value *mask);
 void scatter(Builder &b, const ir::Buffer *buffer, Scattered to, Value *value, Value *mask);
 
-/// Lane i gets first[clamp(skew + step * i, 0, span)], where first[0] and first[span] are among those loaded.
-Value *clamped_load(Builder &b, const ir::Buffer *buffer, Value *first, Value *skew, Value *span, int step, int lanes);
+/// Lane i gets start[min(max(step * i, low), high)]. The bounds have 64 bits.
+Value *clamped_load(Builder &b, const ir::Buffer *buffer, Value *start, Value *low, Value *high, int step, int lanes);
 
 /// One plain access, if `condition` holds or is null. `lanes` is 0 for a scalar.
 Value *load_if(Builder &b, const ir::Buffer *buffer, Address address, int lanes, Value *condition = nullptr);
