@@ -14,7 +14,7 @@ LAYERS = ["support", "ir", "arith", "lang", "plan", "gpu", "lower", "codegen", "
 # The evaluator is the reference for the rest, so it shares no code with them.
 EVALUATOR_MAY_USE = ("lib/evaluate/", "lib/support/", "lib/lang/", "lib/ir/type.h", "lib/ir/op.h")
 LLVM_USERS = ("lib/codegen/", "lib/emulator/", "lib/driver/", "test/")
-LLVM_CONTAINERS = ("llvm/ADT/", "llvm/Support/")
+LLVM_UTILITIES = ("llvm/ADT/", "llvm/Support/", "llvm/TargetParser/")
 
 
 @functools.cache
@@ -41,7 +41,7 @@ def closure(file: Path) -> set[Path]:
 def library_fault(source: str, spelling: str) -> str | None:
     if source.startswith(("include/", "runtime/", "apps/")) and spelling.startswith(("llvm", "fmt/", "boost/")):
         return "only the compiler depends on LLVM, {fmt} and Boost"
-    if spelling.startswith("llvm") and not spelling.startswith(LLVM_CONTAINERS) and not source.startswith(LLVM_USERS):
+    if spelling.startswith("llvm") and not spelling.startswith(LLVM_UTILITIES) and not source.startswith(LLVM_USERS):
         return "LLVM's IR belongs to codegen, emulator and driver"
     return None
 
