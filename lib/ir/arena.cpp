@@ -89,6 +89,10 @@ Buffer *Arena::new_buffer(std::string name, Type type, Memory memory) {
     return &storage_->buffers.emplace_back(std::move(buffer));
 }
 
+Buffer &Arena::edit(const Buffer *buffer) {
+    return storage_->buffers[buffer->id];
+}
+
 Expr Arena::intern(const Node &key) {
     if (auto found = storage_->nodes.find(&key); found != storage_->nodes.end()) return Expr(*found);
     Node *node = new (storage_->memory) Node(key);

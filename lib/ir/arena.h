@@ -17,6 +17,9 @@ public:
     const Symbol *new_symbol(std::string name, Type type = index_type, Range range = {}, Congruence congruence = {});
     Buffer *new_buffer(std::string name, Type type, Memory memory);
 
+    /// For the passes that finish deciding where a buffer lives.
+    Buffer &edit(const Buffer *buffer);
+
     /// The one node with `key`'s op, type, strictness, payload and operands; derives the rest. Folds nothing.
     Expr intern(const Node &key);
 

@@ -68,6 +68,8 @@ struct Buffer {
     bool read_only = false;     ///< Nothing stores to it, under any name, while the pipeline runs.
     bool may_alias = false;     ///< May share addresses with other buffers that say so. The rest are disjoint.
     bool small_offsets = false; ///< Every offset that is accessed lies within +-(2^31 - 2^20).
+    bool per_thread = false;    ///< In a kernel, no two threads touch the same element.
+    bool in_registers = false;  ///< Stack: by the end of lowering, every lane's offset is a constant.
     int alignment = 1;          ///< In bytes, of offset 0. For an Argument, on the device; on the host, the type's.
     Expr shared_offset;         ///< Shared: where it starts in the block's shared memory, in bytes.
 };
@@ -85,10 +87,10 @@ struct Node {
     const Symbol *symbol = nullptr; ///< Symbol.
     const Buffer *buffer = nullptr; ///< Load.
     llvm::ArrayRef<Expr> operands;
-    llvm::ArrayRef<int64_t> coefficients;       ///< Sum.
+    llvm::ArrayRef<int64_t> coefficients;        ///< Sum.
     llvm::ArrayRef<const Symbol *> free_symbols; ///< Sorted by id.
-    Range range;                                ///< Integers, wherever the node may be evaluated.
-    Congruence congruence;                      ///< Index.
+    Range range;                                 ///< Integers, wherever the node may be evaluated.
+    Congruence congruence;                       ///< Index.
     Arena *arena = nullptr;
 
     double float_value() const;

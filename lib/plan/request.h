@@ -10,7 +10,7 @@ struct Request {
     std::vector<std::shared_ptr<lang::Function>> outputs;
     std::vector<std::shared_ptr<lang::Parameter>> inputs; ///< In argument order; all that the outputs use.
     bool strict_float = false;
-    int cuda_capability = 0; ///< 90 for 9.0; 0 for a target without a GPU.
+    int cuda_capability = 0;          ///< 90 for 9.0; 0 for a target without a GPU.
     uint64_t dropped_assumptions = 0; ///< Bits of ir::Assumption. 0 gives the fastest variant, ~0 the general one.
 };
 

@@ -1,0 +1,271 @@
+#include "arith/interval.h"
+
+#include "arith/build.h"
+#include "ir/walk.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace heddle::ir {
+namespace {
+
+/// A constant range beyond this is an accident of the type, and as a region it would only hide a missing clamp.
+constexpr int64_t largest_meaningful_bound = int64_t{1} << 24;
+
+Expr apply(Op op, Expr a, Expr b) {
+    return a && b ? build(op, {a, b}, true) : Expr();
+}
+
+/// For the side of a min or max that either operand bounds.
+Expr apply_to_present(Op op, Expr a, Expr b) {
+    return a && b ? apply(op, a, b) : a ? a : b;
+}
+
+bool is_point(const Interval &a) {
+    return a.min && a.min == a.max;
+}
+
+Interval hull(const Interval &a, const Interval &b) {
+    return {apply(Op::Min, a.min, b.min), apply(Op::Max, a.max, b.max)};
+}
+
+/// 1 if `e` is never negative, -1 if never positive, else 0.
+int sign_of(Expr e) {
+    if (e.type().is_float()) return !is_const(e) ? 0 : e->float_value() > 0 ? 1 : e->float_value() < 0 ? -1 : 0;
+    return e->range.min >= 0 ? 1 : e->range.max <= 0 ? -1 : 0;
+}
+
+/// Mul, or Div by what does not change sign: monotone in each operand, so the extremes are at the corners.
+Interval corners(Op op, const Interval &a, const Interval &b) {
+    if (op == Op::Mul && is_point(a) && !is_point(b)) return corners(op, b, a);
+    if (!is_point(b)) {
+        if (!b.bounded()) return {};
+        return hull(corners(op, a, {b.min, b.min}), corners(op, a, {b.max, b.max}));
+    }
+    Expr first = apply(op, a.min, b.min), last = apply(op, a.max, b.min);
+    if (int sign = sign_of(b.min)) return sign > 0 ? Interval{first, last} : Interval{last, first};
+    return {apply(Op::Min, first, last), apply(Op::Max, first, last)};
+}
+
+Interval negated(const Interval &a) {
+    auto flip = [](Expr e) { return !e ? e : e.type().is_float() ? build(Op::Neg, e) : 0 - e; };
+    return {flip(a.max), flip(a.min)};
+}
+
+Interval sum(const Interval &a, const Interval &b) {
+    return {apply(Op::Add, a.min, b.min), apply(Op::Add, a.max, b.max)};
+}
+
+Interval absolute(const Interval &a, Expr zero) {
+    Interval flipped = negated(a);
+    return {apply_to_present(Op::Max, apply_to_present(Op::Max, a.min, flipped.min), zero),
+            apply(Op::Max, a.max, flipped.max)};
+}
+
+Interval choose(Expr condition, const Interval &a, const Interval &b) {
+    if (is_const(condition)) return is_true(condition) ? a : b;
+    return {a.min && b.min ? select(condition, a.min, b.min) : Expr(),
+            a.max && b.max ? select(condition, a.max, b.max) : Expr()};
+}
+
+Interval quotient(const Interval &a, const Interval &b, Expr zero) {
+    if (is_point(b)) return corners(Op::Div, a, b);
+    Expr size = absolute(a, zero).max;
+    if (!size) return {};
+    Interval anywhere{a.min->range.min >= 0 && b.min && b.min->range.min >= 0 ? zero : 0 - size, size};
+    return b.bounded() ? choose(le(1, b.min), corners(Op::Div, a, b), anywhere) : anywhere;
+}
+
+/// The bounds of a result of `type` whose exact value lies in `exact`.
+Interval wrapped(Type type, const Interval &exact, bool from_cast, Arena &arena) {
+    Range limits = Range::of(type);
+    if (type.is_signed() && type.bits >= 32 && !from_cast) return exact;
+    Interval whole = interval_of_type(type, arena);
+    if (!exact.bounded()) return whole;
+    if (hull(exact.min->range, exact.max->range).fits(type)) return exact;
+    if (!whole.bounded()) return type.is_signed() ? exact : whole;
+    return choose(both(le(limits.min, exact.min), le(exact.max, limits.max)), exact, whole);
+}
+
+} // namespace
+
+Interval interval_of_type(Type type, Arena &arena) {
+    if (!type.is_integer() || (type.is_signed() && type.bits >= 32)) return {};
+    Range range = Range::of(type);
+    return {arena.index(range.min), range.has_max() ? arena.index(range.max) : Expr()};
+}
+
+bool IntervalAnalysis::varies(Expr e) const {
+    return e->varies_in_time || llvm::any_of(e->free_symbols, [&](const Symbol *s) { return symbols_.contains(s); });
+}
+
+Expr IntervalAnalysis::point_of(Expr e) const {
+    auto found = results_.find(e);
+    return found == results_.end() ? e : found->second.point;
+}
+
+Interval IntervalAnalysis::interval_of(Expr e) const {
+    Expr point = point_of(e);
+    if (!point) return results_.at(e).interval;
+    if (e.type().is_integer()) {
+        if (!e.type().is_signed() && !point->range.bounded()) return interval_of_type(e.type(), e.arena());
+        point = cast(index_type, point);
+    }
+    return {point, point};
+}
+
+Interval IntervalAnalysis::operator()(Expr root) {
+    post_order(
+        root, [&](Expr e) { return !results_.contains(e) && varies(e); },
+        [&](Expr e) {
+            Result result = analyse(e);
+            results_[e] = result;
+        });
+    return interval_of(root);
+}
+
+IntervalAnalysis::Result IntervalAnalysis::analyse(Expr e) {
+    Arena &arena = e.arena();
+    if (e.op() == Op::Symbol) {
+        Interval given = symbols_.at(e->symbol);
+        return {is_point(given) ? given.min : Expr(), given};
+    }
+    if (e.op() == Op::Call && values_of_call_) return {{}, values_of_call_(e)};
+    if (!e->varies_in_time && llvm::all_of(e->operands, [&](Expr operand) { return bool(point_of(operand)); })) {
+        llvm::SmallVector<Expr, 4> points;
+        for (Expr operand : e->operands) points.push_back(point_of(operand));
+        return {rebuild(e, points), {}};
+    }
+    if (!e.type().is_integer()) return {{}, e->varies_in_time && !values_of_call_ ? Interval{} : float_rule(e)};
+    Interval found = integer_rule(e);
+    if (!found.min && e->range.min > -largest_meaningful_bound) found.min = arena.index(e->range.min);
+    if (!found.max && e->range.max < largest_meaningful_bound) found.max = arena.index(e->range.max);
+    return {{}, found};
+}
+
+/// The operations that give one of their operands.
+Interval IntervalAnalysis::choice_rule(Expr e) {
+    Interval a = interval_of(e[0]), b = interval_of(e->operands.back());
+    switch (e.op()) {
+    case Op::Min: return {apply(Op::Min, a.min, b.min), apply_to_present(Op::Min, a.max, b.max)};
+    case Op::Max: return {apply_to_present(Op::Max, a.min, b.min), apply(Op::Max, a.max, b.max)};
+    case Op::Select: return point_of(e[0]) ? choose(point_of(e[0]), interval_of(e[1]), b) : hull(interval_of(e[1]), b);
+    default: return a;
+    }
+}
+
+Interval IntervalAnalysis::integer_rule(Expr e) {
+    Arena &arena = e.arena();
+    Type type = e.type();
+    Expr zero = arena.index(0);
+    if (type.is_bool()) return {};
+    Interval a = e->operands.empty() ? Interval{} : interval_of(e[0]);
+    Interval b = e->operands.size() < 2 ? Interval{} : interval_of(e[1]);
+    auto wrap = [&](const Interval &exact) { return wrapped(type, exact, false, arena); };
+    switch (e.op()) {
+    case Op::Sum: {
+        Interval total{arena.index(e->value), arena.index(e->value)};
+        for (size_t i = 0; i < e->operands.size(); i++) {
+            Expr coefficient = arena.index(e->coefficients[i]);
+            total = sum(total, corners(Op::Mul, interval_of(e[i]), {coefficient, coefficient}));
+        }
+        return total;
+    }
+    case Op::Add: return wrap(sum(a, b));
+    case Op::Sub: return wrap(sum(a, negated(b)));
+    case Op::Mul: return wrap(corners(Op::Mul, a, b));
+    case Op::Div: return wrap(quotient(a, b, zero));
+    case Op::DivTrunc:
+        return wrap(sum(quotient(a, b, zero), {e[0]->range.min >= 0 ? zero : zero - 1, zero + (e[0]->range.min < 0)}));
+    case Op::Mod:
+    case Op::ModTrunc: {
+        Expr size = absolute(b, zero).max;
+        Expr most = size ? max(size - 1, 0) : Expr();
+        return {e.op() == Op::Mod || e[0]->range.min >= 0 ? zero : negated({most, most}).min, most};
+    }
+    case Op::Abs: return absolute(a, zero);
+    case Op::AbsDiff: return absolute(sum(a, negated(b)), zero);
+    case Op::Not: return type.is_signed() ? sum(negated(a), {zero - 1, zero - 1}) : Interval{};
+    case Op::And:
+        if (is_const(e[1]) && e[1]->range.max < 0 && e[1]->range.bounded()) // Clears at most the bits of ~mask.
+            return sum(a, {zero + e[1]->value + 1, zero});
+        if (point_of(e[1]) && b.bounded() && !is_const(e[1]) && a.bounded())
+            return choose(le(0, b.min), {zero, b.max}, sum(a, {b.min + 1, zero}));
+        return {};
+    case Op::Or:
+    case Op::Xor: {
+        Expr size = absolute(b, zero).max;
+        return size ? wrap(sum(a, {e.op() == Op::Or && e[1]->range.min >= 0 ? zero : 0 - size, size})) : Interval{};
+    }
+    case Op::Shl:
+    case Op::Shr: {
+        if (!b.bounded()) return {};
+        auto power = [&](Expr n) {
+            Type wide{TypeCode::Int, 64};
+            return cast(index_type, build(Op::Shl, {arena.integer(wide, 1), cast(wide, min(max(n, 0), 31))}));
+        };
+        if (type.bits == 64 && e[1]->range.max > 31) return {};
+        // Counts past 31 leave only the sign, or overflow.
+        Interval left = e.op() == Op::Shl ? b : negated(b);
+        Interval raised = corners(Op::Mul, a, {power(left.min), power(left.max)});
+        Interval result = corners(Op::Div, raised, {power(0 - left.max), power(0 - left.min)});
+        if (e[1]->range.max > 31 || e[1]->range.min < -31)
+            result = choose(both(le(-31, b.min), le(b.max, 31)), result, hull(result, {zero, zero}));
+        return wrap(result);
+    }
+    case Op::Min:
+    case Op::Max:
+    case Op::Select:
+    case Op::Freeze: return choice_rule(e);
+    case Op::Cast:
+    case Op::SaturatingCast: {
+        Type from = e[0].type();
+        if (from.is_float()) {
+            if (!a.bounded() || (type.bits == 64 && !type.is_signed())) return interval_of_type(type, arena);
+            return {cast(index_type, cast(type, a.min)), cast(index_type, cast(type, a.max))};
+        }
+        if (type.is_index() || (from.is_index() && type == int32_type) || e[0]->range.fits(type)) return a;
+        if (e.op() == Op::Cast) return wrapped(type, a, true, arena);
+        Interval limits = interval_of_type(type, arena);
+        auto saturate = [&](Expr bound, Expr fallback) {
+            return bound ? apply_to_present(Op::Max, apply_to_present(Op::Min, bound, limits.max), limits.min)
+                         : fallback;
+        };
+        return {saturate(a.min, limits.min), saturate(a.max, limits.max)};
+    }
+    default: return interval_of_type(type, arena);
+    }
+}
+
+Interval IntervalAnalysis::float_rule(Expr e) {
+    Arena &arena = e.arena();
+    Type type = e.type();
+    if (!type.is_float()) return {};
+    Interval a = interval_of(e[0]), b = interval_of(e->operands.back());
+    auto monotone = [&](auto map) { return Interval{a.min ? map(a.min) : Expr(), a.max ? map(a.max) : Expr()}; };
+    switch (e.op()) {
+    case Op::Add: return sum(a, b);
+    case Op::Sub: return {apply(Op::Sub, a.min, b.max), apply(Op::Sub, a.max, b.min)};
+    case Op::Mul: return corners(Op::Mul, a, b);
+    case Op::Div: return is_point(b) || (b.bounded() && sign_of(b.min) > 0) ? corners(Op::Div, a, b) : Interval{};
+    case Op::Neg: return negated(a);
+    case Op::Abs: return absolute(a, arena.real(type, 0));
+    case Op::Min:
+    case Op::Max:
+    case Op::Select:
+    case Op::Freeze: return choice_rule(e);
+    case Op::Sqrt: a.min = apply_to_present(Op::Max, a.min, arena.real(type, 0)); [[fallthrough]];
+    case Op::Floor:
+    case Op::Ceil:
+    case Op::Round:
+    case Op::Trunc: return monotone([&](Expr bound) { return build(e.op(), bound, true); });
+    case Op::Cast:
+    case Op::SaturatingCast: return monotone([&](Expr bound) { return cast(type, bound); });
+    case Op::Sin:
+    case Op::Cos:
+    case Op::Tanh:
+    case Op::Erf: return {arena.real(type, -1), arena.real(type, 1)};
+    default: return {};
+    }
+}
+
+} // namespace heddle::ir

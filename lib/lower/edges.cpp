@@ -1,0 +1,142 @@
+#include "lower/edges.h"
+
+#include "arith/build.h"
+#include "arith/prover.h"
+#include "arith/rewrite.h"
+#include "arith/step.h"
+#include "ir/walk.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace heddle::lower {
+
+using namespace ir;
+
+namespace {
+
+constexpr int64_t longest_tile_loop = 64;
+
+class EdgeFinder {
+public:
+    EdgeFinder(llvm::ArrayRef<const Symbol *> counters, llvm::ArrayRef<const Symbol *> lanes)
+        : counters_(counters), has_lanes_(!lanes.empty()) {
+        for (const Symbol *lane : lanes) {
+            Range range = lane->expr->range;
+            Arena &arena = lane->expr.arena();
+            scope_.push_back({lane, {arena.index(range.min), arena.index(range.max)}, LoopKind::Vectorized});
+        }
+    }
+
+    std::vector<Edge> take() {
+        std::vector<Edge> found;
+        for (auto &[node, edge] : edges_)
+            if (edge.condition) found.push_back(edge);
+        return found;
+    }
+
+    void visit(const Stmt &stmt) {
+        post_order(expressions_of(stmt), [&](Expr e) { return moves(e); }, [&](Expr e) { consider(e); });
+        const auto *loop = as<For>(stmt);
+        const auto *branch = as<If>(stmt);
+        if (loop) scope_.push_back({loop->counter, {loop->begin, loop->end - 1}, loop->kind});
+        std::vector<Inner> before = scope_;
+        if (branch && !branch->else_case && !branch->condition->varies_in_time) enter_guard(branch->condition);
+        for_each_child(stmt, [&](const Stmt &child) { visit(child); });
+        scope_ = std::move(before);
+        if (loop) scope_.pop_back();
+    }
+
+private:
+    struct Inner {
+        const Symbol *counter;
+        Interval range;
+        LoopKind kind;
+
+        bool is_loop() const { return kind == LoopKind::Serial || kind == LoopKind::Parallel; }
+    };
+
+    bool moves(Expr e) const {
+        return llvm::any_of(counters_, [&](const Symbol *counter) { return e->depends_on(counter); });
+    }
+
+    void enter_guard(Expr condition) {
+        for (Expr part : conjuncts(condition)) {
+            if (moves(part)) add(part, part.arena().boolean(true), part);
+            // A stage with fewer threads than the block says so with a guard.
+            if (part.op() != Op::Le || !part[0].type().is_index() || part->free_symbols.size() != 1) continue;
+            for (Inner &inner : scope_) {
+                if (Linear(part[0]).terms.size() != 1 || Linear(part[0]).coefficient_of(inner.counter->expr) <= 0 ||
+                    moves(part))
+                    continue;
+                inner.range.max = min(inner.range.max, solve(part, inner.counter).counter.max);
+            }
+        }
+    }
+
+    void consider(Expr e) {
+        if (e->varies_in_time) return;
+        if (e.op() == Op::Likely) add(e, e.arena().boolean(true), e[0]);
+        if ((e.op() != Op::Min && e.op() != Op::Max) || !e.type().is_index() || moves(e[0]) == moves(e[1])) return;
+        Expr moving = e[moves(e[0]) ? 0 : 1], limit = e[moves(e[0]) ? 1 : 0];
+        add(e, moving, e.op() == Op::Min ? le(moving, limit) : le(limit, moving));
+    }
+
+    /// Null if nothing is found that makes `condition` hold throughout the inner loops.
+    Expr throughout(Expr condition) {
+        Expr all = condition.arena().boolean(true);
+        for (Expr part : conjuncts(condition)) {
+            for (const Inner &inner : llvm::reverse(scope_)) {
+                if (!part->depends_on(inner.counter)) continue;
+                if (part.op() != Op::Le || !part[0].type().is_index()) return {};
+                Expr worst = IntervalAnalysis({{inner.counter, inner.range}})(part[0]).max;
+                if (!worst) return {};
+                part = le(worst, 0);
+            }
+            all = both(all, part);
+        }
+        return is_false(all) ? Expr() : all;
+    }
+
+    void add(Expr node, Expr steady_value, Expr condition) {
+        auto [entry, is_new] = edges_.insert({node, Edge{node, steady_value, node.arena().boolean(true)}});
+        Edge &edge = entry->second;
+        Expr holds = edge.condition ? throughout(condition) : Expr();
+        edge.condition = holds ? both(edge.condition, holds) : holds;
+        auto innermost = llvm::find_if(llvm::reverse(scope_), [](const Inner &inner) { return inner.is_loop(); });
+        edge.is_hot |= innermost == scope_.rend() && !has_lanes_;
+        for (const Inner &inner : scope_) {
+            if (!node->depends_on(inner.counter)) continue;
+            edge.is_hot |= inner.kind == LoopKind::Vectorized || (innermost != scope_.rend() && &inner == &*innermost);
+            edge.in_long_loop |= inner.is_loop() && inner.counter->expr->range.max >= longest_tile_loop;
+        }
+    }
+
+    llvm::ArrayRef<const Symbol *> counters_;
+    bool has_lanes_; ///< The search is over a whole block or vector, which evaluates once what its lanes share.
+    std::vector<Inner> scope_;
+    llvm::MapVector<Expr, Edge> edges_;
+};
+
+} // namespace
+
+std::vector<Edge> find_edges(const Stmt &body, llvm::ArrayRef<const Symbol *> counters,
+                             llvm::ArrayRef<const Symbol *> lanes) {
+    EdgeFinder finder(counters, lanes);
+    finder.visit(body);
+    return finder.take();
+}
+
+Stmt without_edges(const Stmt &body, llvm::ArrayRef<Edge> edges) {
+    llvm::DenseMap<Expr, Expr> steady;
+    for (const Edge &edge : edges) steady[edge.node] = edge.steady_value;
+    std::optional<Rewriter> rewrite;
+    rewrite.emplace([](Expr e) { return !e->operands.empty(); },
+                    [&](Expr original, Expr rebuilt) {
+                        Expr value = steady.lookup(original);
+                        return value ? (*rewrite)(value) : rebuilt;
+                    });
+    return (*rewrite)(body);
+}
+
+} // namespace heddle::lower

@@ -1,0 +1,46 @@
+#include "lower/lower.h"
+
+#include "gpu/converge.h"
+#include "gpu/registers.h"
+#include "ir/verify.h"
+#include "ir/walk.h"
+#include "lower/acquire.h"
+#include "lower/partition.h"
+#include "lower/simplify.h"
+#include "lower/statements.h"
+#include "lower/unroll.h"
+#include "lower/vectorize.h"
+#include "plan/describe.h"
+#include "plan/placement.h"
+
+namespace heddle::lower {
+
+ir::Module lower(const plan::Request &request) {
+    ir::Module module;
+    module.name = request.name;
+    plan::Plan plan(request, module);
+    plan::make_plan(plan);
+
+    ir::Stmt body = build_statements(plan); // Each launch gets its shared memory and barriers as it is built.
+    body = simplify_guards(body);
+    body = partition_loops(body);
+    body = unroll_loops(body);
+    body = gpu::resolve_registers(body);
+    body = simplify_guards(body);
+    body = unify_vector_loops(body);
+    body = gpu::converge_threads(body);
+    module.body = acquire_buffers(body);
+
+    module.uses_device = ir::contains<ir::Launch>(module.body);
+    ir::verify(module);
+    return module;
+}
+
+std::string describe_loop_nest(const plan::Request &request) {
+    ir::Module module;
+    plan::Plan plan(request, module);
+    plan::place_funcs(plan);
+    return plan::describe_loops(plan);
+}
+
+} // namespace heddle::lower

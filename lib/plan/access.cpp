@@ -1,0 +1,146 @@
+#include "plan/access.h"
+
+#include "arith/build.h"
+#include "support/diagnostics.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace heddle::plan {
+
+using namespace ir;
+
+namespace {
+
+[[noreturn]] void refuse_unbounded(const Nest &nest, const Func &func, size_t dimension, const Interval &found) {
+    refuse(ErrorKind::Bounds, nest.stage->source->where,
+           fmt::format("{} accesses {} at an unbounded coordinate: dimension {} has no {} bound.", nest.stage->name,
+                       func.name, dimension,
+                       found.min   ? "upper"
+                       : found.max ? "lower"
+                                   : "lower or upper"),
+           "Wrap the coordinate in clamp(value, lowest, highest), or cast it to an 8- or 16-bit type.");
+}
+
+} // namespace
+
+Accesses::Accesses(const Program &program, const Nest &nest, const Region &box, Prover &prover)
+    : nest_(nest), prover_(prover), used_(box.used), box_used_(box.used) {
+    SymbolIntervals intervals;
+    size_t dimensions = nest.stage->coordinates.size();
+    for (size_t i = 0; i < box.dimensions.size(); i++) {
+        if (!box.dimensions[i].bounded()) continue;
+        variables_.push_back(i < dimensions ? program.variables[i] : program.reduction_variables[i - dimensions]);
+        intervals[variables_.back()] = box.dimensions[i];
+    }
+    whole_.emplace(intervals);
+    for (Expr condition : nest.stage->conditions) {
+        if (is_invariant(condition)) {
+            used_ = both(used_, condition);
+        } else if ((condition.op() == Op::Le || condition.op() == Op::Eq) && condition[0].type().is_index()) {
+            at_most_zero_.push_back(condition[0]);
+            if (condition.op() == Op::Eq) at_most_zero_.push_back(0 - condition[0]);
+        }
+    }
+    for (Expr e : at_most_zero_) narrow_by(e, intervals);
+    narrowed_.emplace(std::move(intervals));
+}
+
+bool Accesses::is_invariant(Expr e) const {
+    return !e->varies_in_time && llvm::none_of(variables_, [&](const Symbol *v) { return e->depends_on(v); });
+}
+
+void Accesses::narrow_by(Expr at_most_zero, SymbolIntervals &intervals) {
+    for (const Symbol *variable : variables_) {
+        int64_t scale = Linear(at_most_zero).coefficient_of(variable->expr);
+        Expr rest = at_most_zero - variable->expr * scale;
+        if (scale == 0 || rest->depends_on(variable)) continue;
+        Expr least = IntervalAnalysis(intervals)(rest).min;
+        if (!least) continue;
+        Interval &range = intervals[variable];
+        Expr limit = scale > 0 ? (0 - least) / scale : ceil_div(least, least.arena().index(-scale));
+        if (Expr has_points = scale > 0 ? le(range.min, limit) : le(limit, range.max); !prover_.proves(has_points))
+            used_ = both(used_, has_points);
+        if (range.min == range.max) continue;
+        if (scale > 0)
+            range.max = prover_.least(range.max, limit);
+        else
+            range.min = prover_.greatest(range.min, limit);
+    }
+}
+
+Region Accesses::region_of(const Func &func, const std::vector<llvm::ArrayRef<Expr>> &accesses) {
+    // A regrouped reduction stores its total even where the predicate let nothing through.
+    bool narrows = !nest_.regrouping || &func != nest_.instance->func;
+    Region all = unused_region(func.dimensions, used_.arena());
+    for (llvm::ArrayRef<Expr> coordinates : accesses) {
+        Region region{{}, narrows ? used_ : box_used_};
+        for (Expr coordinate : coordinates) {
+            Interval found = (narrows ? *narrowed_ : *whole_)(coordinate), plain = found;
+            if (!found.bounded()) refuse_unbounded(nest_, func, region.dimensions.size(), found);
+            for (Expr e : narrows ? llvm::ArrayRef(at_most_zero_) : llvm::ArrayRef<Expr>()) {
+                if (is_invariant(coordinate - e)) found.max = prover_.least(found.max, coordinate - e);
+                if (is_invariant(coordinate + e)) found.min = prover_.greatest(found.min, coordinate + e);
+            }
+            if (Expr has_points = le(found.min, found.max); found != plain && !prover_.proves(has_points))
+                region.used = both(region.used, has_points);
+            region.dimensions.push_back(found);
+        }
+        all = hull(all, region, prover_);
+    }
+    return all;
+}
+
+Region Accesses::reads(const Func &callee) {
+    std::vector<llvm::ArrayRef<Expr>> accesses;
+    for (Expr call : nest_.stage->calls)
+        if (call->callee == callee.id) accesses.push_back(call->operands);
+    return region_of(callee, accesses);
+}
+
+Region Accesses::writes() {
+    return region_of(*nest_.instance->func, {nest_.stage->coordinates});
+}
+
+Region unused_region(size_t dimensions, Arena &arena) {
+    return {std::vector<Interval>(dimensions, {arena.index(0), arena.index(0)}), arena.boolean(false)};
+}
+
+Region hull(const Region &a, const Region &b, Prover &prover) {
+    if (is_false(a.used) || is_false(b.used)) return is_false(a.used) ? b : a;
+    Arena &arena = a.used.arena();
+    std::vector<Expr> common, only_a, only_b = conjuncts(b.used);
+    for (Expr part : conjuncts(a.used)) {
+        (llvm::is_contained(only_b, part) ? common : only_a).push_back(part);
+        llvm::erase(only_b, part);
+    }
+    Expr has_a = all_of(only_a, arena), has_b = all_of(only_b, arena);
+    auto merge = [&](Expr of_a, Expr of_b, Expr of_both) { return select(has_a, select(has_b, of_both, of_a), of_b); };
+    Region result{{}, both(all_of(common, arena), either(has_a, has_b))};
+    for (const auto &[x, y] : llvm::zip_equal(a.dimensions, b.dimensions))
+        result.dimensions.push_back(
+            {merge(x.min, y.min, prover.least(x.min, y.min)), merge(x.max, y.max, prover.greatest(x.max, y.max))});
+    return result;
+}
+
+Region over_all_iterations(Region region, llvm::ArrayRef<Level *> loops) {
+    Arena &arena = region.used.arena();
+    for (const Level *loop : loops) {
+        IntervalAnalysis analysis({{loop->counter, {arena.index(0), loop->extent - 1}}});
+        for (Interval &range : region.dimensions) {
+            if (!range.bounded()) continue;
+            range = {analysis(range.min).min, analysis(range.max).max};
+            if (!range.bounded())
+                refuse(ErrorKind::Bounds, loop->where,
+                       fmt::format("the regions that the iterations of {} touch have no common bound.", loop->name()),
+                       "Clamp the coordinates, or use TailStrategy::GuardWithIf.");
+        }
+        std::vector<Expr> parts = conjuncts(region.used);
+        llvm::erase_if(parts, [&](Expr part) { return part->depends_on(loop->counter); });
+        // What was known to hold around the loop is not in `region.used`.
+        if (loop == loop->nest->loops.front()) llvm::append_range(parts, conjuncts(loop->nest->box.used));
+        region.used = all_of(parts, arena);
+    }
+    return region;
+}
+
+} // namespace heddle::plan

@@ -1,0 +1,39 @@
+// The regions that one stage reads and writes while its variables range over a box.
+#pragma once
+
+#include "arith/prover.h"
+#include "plan/plan.h"
+
+namespace heddle::plan {
+
+class Accesses {
+public:
+    /// `prover` must have no facts: the regions hold wherever the box does.
+    Accesses(const Program &program, const Nest &nest, const Region &box, ir::Prover &prover);
+
+    /// Of a Func or input. Not used if the stage never calls it. Refuses a coordinate with no bound.
+    Region reads(const Func &callee);
+    Region writes();
+
+private:
+    void narrow_by(ir::Expr at_most_zero, ir::SymbolIntervals &intervals);
+    Region region_of(const Func &func, const std::vector<llvm::ArrayRef<ir::Expr>> &accesses);
+    bool is_invariant(ir::Expr e) const;
+
+    const Nest &nest_;
+    ir::Prover &prover_;
+    ir::Expr used_, box_used_;
+    std::vector<const ir::Symbol *> variables_;
+    std::vector<ir::Expr> at_most_zero_;
+    std::optional<ir::IntervalAnalysis> whole_, narrowed_;
+};
+
+/// The least region that holds each of the two where it is used.
+Region hull(const Region &a, const Region &b, ir::Prover &prover);
+
+Region unused_region(size_t dimensions, ir::Arena &arena);
+
+/// A region that holds `region` in every iteration of `loops`, which are listed innermost first.
+Region over_all_iterations(Region region, llvm::ArrayRef<Level *> loops);
+
+} // namespace heddle::plan

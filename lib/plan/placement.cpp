@@ -1,0 +1,180 @@
+#include "plan/placement.h"
+
+#include "support/diagnostics.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace heddle::plan {
+
+using ir::LoopKind;
+using Kind = lang::Level::Kind;
+
+namespace {
+
+bool matches(const Level &level, const lang::Level &wanted) {
+    if (!level.nest || wanted.kind != Kind::Loop) return !level.nest && wanted.kind == Kind::Root;
+    const Func &owner = *level.nest->instance->func;
+    return owner.source == wanted.function.lock().get() && level.variable_name() == wanted.variable &&
+           (wanted.stage < 0 || level.nest->stage - owner.stages.data() == wanted.stage);
+}
+
+Level *enclosing(Level *from, const lang::Level &wanted) {
+    while (from && !matches(*from, wanted)) from = from->parent;
+    return from;
+}
+
+/// The directives, such as "compute_at(g, x)", that name a level enclosing each of `uses`.
+std::string legal_levels(const std::vector<Level *> &uses, const char *verb) {
+    std::vector<std::string> legal;
+    for (Level *level = uses[0]; level->nest; level = level->parent) {
+        const Func &owner = *level->nest->instance->func;
+        auto is_alike = [&](const Level *other) {
+            return other->nest->instance->func == &owner && other->variable_name() == level->variable_name();
+        };
+        bool encloses_all = llvm::all_of(uses, [&](Level *use) {
+            return llvm::any_of(levels_between(use, nullptr),
+                                [&](Level *other) { return other->nest && is_alike(other); });
+        });
+        if (encloses_all && level != level->nest->loops.front())
+            legal.push_back(fmt::format("{}_at({}, {})", verb, owner.name, level->variable_name()));
+    }
+    legal.push_back(fmt::format("{}_root()", verb));
+    return join(legal);
+}
+
+std::string describe(const lang::Level &level, const char *verb) {
+    if (level.kind != Kind::Loop) return fmt::format("{}_{}()", verb, level.kind == Kind::Root ? "root" : "inline");
+    return fmt::format("{}_at({}, {})", verb, level.function_name, level.variable);
+}
+
+/// An inline Func has no loops and no storage, so nothing can be said of them.
+void check_inlined(const Func &func) {
+    const lang::FuncSchedule &schedule = func.source->schedule;
+    auto reject = [&](SourceLocation where, const std::string &what) {
+        refuse(ErrorKind::Schedule, where, fmt::format("{} is inlined, so {}.", func.name, what),
+               fmt::format("Add {0}.compute_root() or {0}.compute_at(...), or remove the directive.", func.name));
+    };
+    const lang::StageSchedule &loops = func.stages[0].source->schedule;
+    for (const lang::Loop &loop : loops.loops)
+        if (loop.kind != LoopKind::Serial)
+            reject(loop.where, fmt::format("it has no loop over {} that could be {}",
+                                           loops.variables[loop.variable].name, to_string(loop.kind)));
+    for (const auto &step : loops.steps)
+        reject(std::visit([](const auto &each) { return each.where; }, step), "it has no loops to split or fuse");
+    if (schedule.store && schedule.store->kind != Kind::Inline)
+        reject(schedule.store_where, "it has no storage to place");
+    if (schedule.storage != lang::Storage::Auto) reject(schedule.storage_where, "it has no storage for store_in");
+    for (const lang::DimensionSchedule &dimension : schedule.dimensions)
+        if (dimension.bound_min || dimension.storage_alignment)
+            reject(dimension.where, "it has no region to bound or align");
+}
+
+void check_output(const Func &func) {
+    const lang::FuncSchedule &schedule = func.source->schedule;
+    auto reject = [&](SourceLocation where, const std::string &what) {
+        refuse(ErrorKind::Schedule, where,
+               fmt::format("{} is an output, and is computed whole into the caller's buffer, so it cannot take {}.",
+                           func.name, what),
+               "Remove the directive, or make the output a copy of this Func.");
+    };
+    if (schedule.compute && schedule.compute->kind == Kind::Loop)
+        reject(schedule.compute_where, describe(*schedule.compute, "compute"));
+    if (schedule.store && schedule.store->kind == Kind::Loop)
+        reject(schedule.store_where, describe(*schedule.store, "store"));
+    if (schedule.storage != lang::Storage::Auto) reject(schedule.storage_where, "store_in");
+    for (const lang::DimensionSchedule &dimension : schedule.dimensions)
+        if (dimension.storage_alignment) reject(dimension.where, "align_storage");
+}
+
+class Placer {
+public:
+    explicit Placer(Plan &plan) : plan_(plan), users_(plan.program.funcs.size()) { plan.levels.emplace_back(); }
+
+    void place(const Func &func) {
+        if (func.is_inlined) return check_inlined(func);
+        if (func.is_output()) check_output(func);
+        Instance *at_root = func.argument >= 0 ? add_instance(func, &plan_.root()) : nullptr;
+        llvm::SmallDenseMap<Level *, Instance *> instances;
+        for (Nest *user : users_[func.id]) {
+            Instance *instance = at_root;
+            if (!instance) {
+                Level *level = compute_level(func, *user);
+                if (!instances.contains(level)) instances[level] = add_instance(func, level);
+                instance = instances[level];
+            }
+            instance->consumers.push_back(user);
+            user->producers[func.id] = instance;
+        }
+    }
+
+private:
+    Level *compute_level(const Func &func, const Nest &user) {
+        const lang::FuncSchedule &schedule = func.source->schedule;
+        if (!schedule.compute || schedule.compute->kind == Kind::Inline) return user.loops.back();
+        if (Level *level = enclosing(user.loops.back(), *schedule.compute)) return level;
+        std::vector<Level *> uses;
+        for (const Nest *each : users_[func.id]) uses.push_back(each->loops.back());
+        refuse(ErrorKind::Schedule, schedule.compute_where,
+               fmt::format("{}.{} is not possible: {} uses {} outside any such loop.", func.name,
+                           describe(*schedule.compute, "compute"), user.stage->name, func.name),
+               "The legal choices are " + legal_levels(uses, "compute") + ".");
+    }
+
+    static Level *store_level(const Func &func, Level *compute) {
+        if (func.argument >= 0) return compute;
+        const lang::FuncSchedule &schedule = func.source->schedule;
+        if (!schedule.store || schedule.store->kind == Kind::Inline) return compute;
+        std::string directive = func.name + "." + describe(*schedule.store, "store");
+        Level *store = enclosing(compute, *schedule.store);
+        if (!store)
+            refuse(ErrorKind::Schedule, schedule.store_where,
+                   fmt::format("{} is not possible: storage must be at or outside the level where {} is computed.",
+                               directive, func.name),
+                   "The legal choices are " + legal_levels({compute}, "store") + ".");
+        for (const Level *level : levels_between(compute, store))
+            if (!level->is_sequential())
+                refuse(ErrorKind::Schedule, schedule.store_where,
+                       fmt::format("{} would race: {} is computed inside the {} loop {}, whose iterations would share "
+                                   "its storage.",
+                                   directive, func.name, to_string(level->kind), level->name()),
+                       fmt::format("Use {}.store_at({}, {}) or a level inside it.", func.name,
+                                   level->nest->instance->func->name, level->variable_name()));
+        return store;
+    }
+
+    Instance *add_instance(const Func &func, Level *compute) {
+        Instance &instance = plan_.instances.emplace_back(Instance{&func, compute, store_level(func, compute)});
+        if (func.is_input()) return &instance;
+        compute->computed.push_back(&instance);
+        instance.store->stored.push_back(&instance);
+        for (const Stage &stage : func.stages) {
+            Nest &nest = instance.nests.emplace_back(&instance, &stage);
+            Level *parent = compute;
+            for (const lang::Loop &loop : llvm::reverse(nest.schedule().loops)) {
+                parent = &plan_.levels.emplace_back(
+                    Level{parent, &nest, loop.variable, loop.kind, loop.where, parent->depth + 1});
+                nest.loops.push_back(parent);
+            }
+            nest.producers[func.id] = &instance;
+            for (ir::Expr call : stage.calls)
+                if (nest.producers.try_emplace(call->callee).second) users_[call->callee].push_back(&nest);
+        }
+        return &instance;
+    }
+
+    Plan &plan_;
+    std::vector<std::vector<Nest *>> users_;
+};
+
+} // namespace
+
+void place_funcs(Plan &plan) {
+    Placer placer(plan);
+    for (const Func &func : llvm::reverse(plan.program.funcs)) placer.place(func);
+    for (Level &level : plan.levels) {
+        std::reverse(level.computed.begin(), level.computed.end());
+        std::reverse(level.stored.begin(), level.stored.end());
+    }
+}
+
+} // namespace heddle::plan

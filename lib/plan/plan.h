@@ -1,0 +1,144 @@
+// The loop plan: a tree of loops, with each Func computed and stored at some of them. Everything that a schedule
+// decides is settled here; lowering only spells it out.
+//
+// The tree's nodes are Levels. A Level holds Instances, an Instance has one Nest per stage, and a Nest is a chain of
+// Levels. A Func has several Instances if, say, two stages of its consumer each compute it in their own loop.
+#pragma once
+
+#include "plan/program.h"
+
+#include <deque>
+
+namespace heddle::plan {
+
+struct Instance;
+struct Nest;
+
+/// A product of intervals. They are not empty where `used` holds, and mean nothing where it does not.
+struct Region {
+    std::vector<ir::Interval> dimensions;
+    ir::Expr used;
+};
+
+/// The threads of one GPU launch.
+struct Kernel {
+    std::array<const ir::Symbol *, 3> thread_index;
+    std::array<ir::Expr, 3> threads;
+    bool whole_warps = false; ///< x is a power of two or whole warps, and so is the block: shuffles are possible.
+    int lane_group = 1;       ///< How many threads, adjacent in x, share striped registers.
+};
+
+/// One loop, or the root.
+struct Level {
+    Level *parent = nullptr;
+    Nest *nest = nullptr; ///< Null at the root.
+    int variable = 0;     ///< In the stage's schedule.
+    ir::LoopKind kind = ir::LoopKind::Serial;
+    SourceLocation where;
+    int depth = 0;
+
+    std::vector<Instance *> computed; ///< At the start of each iteration, producers first.
+    std::vector<Instance *> stored;
+
+    const ir::Symbol *counter = nullptr; ///< Counts from 0.
+    ir::Expr value;                      ///< The counter, or 0 in a loop of one iteration.
+    ir::Expr extent;                     ///< How many iterations have work.
+    ir::Expr trip_count;                 ///< More than `extent` where a constant is needed; a guard skips the rest.
+    std::vector<ir::Expr> guards;        ///< The iteration runs only if all hold.
+
+    bool is_reduced = false; ///< Its iterations all update the same element.
+    int axis = -1;           ///< For a block, thread or lane loop.
+    Kernel *kernel = nullptr;
+
+    bool is_thread() const { return kind == ir::LoopKind::GpuThread || kind == ir::LoopKind::GpuLane; }
+    bool is_sequential() const { return kind == ir::LoopKind::Serial || kind == ir::LoopKind::Unrolled; }
+    const std::string &variable_name() const;
+    /// "f.x" or "f.update(0).r"
+    std::string name() const;
+};
+
+enum class Tail : uint8_t { None, Shift, Guard, RoundUp };
+
+/// How a reduction is taken apart when its RVars run side by side or out of order. Positions are in Nest::loops.
+struct Regrouping {
+    /// Loops [first_task, end_of_tasks) give each CPU task or GPU block its own partial result in memory.
+    size_t first_task = 0, end_of_tasks = 0;
+    /// From this loop inwards, each thread and vector lane accumulates in registers.
+    size_t first_private = 0;
+
+    bool has_tasks() const { return first_task < end_of_tasks; }
+};
+
+/// One stage of one Instance.
+struct Nest {
+    Nest(Instance *instance, const Stage *stage) : instance(instance), stage(stage) {}
+
+    Instance *instance;
+    const Stage *stage;
+    std::vector<Level *> loops;                        ///< Outermost first.
+    llvm::SmallDenseMap<int, Instance *, 4> producers; ///< By Func id; inputs and its own Func included.
+
+    /// Boxes of a stage have the Func's dimensions, null where they are not pure, and then the RDom's.
+    Region box;      ///< What it must compute.
+    Region computed; ///< What its loops cover, which a named tail can make larger.
+    bool overshoots = false;
+
+    std::vector<ir::Expr> extents; ///< Of each of the schedule's variables.
+    std::vector<Tail> tails;       ///< Of each step.
+    ir::Bindings bindings;         ///< The stage's variables, from the loop counters.
+    std::optional<Regrouping> regrouping;
+    bool may_use_atomics = false; ///< It is atomic(), and one step can replace the element that it reads.
+
+    const lang::StageSchedule &schedule() const { return stage->source->schedule; }
+};
+
+/// Where storage lives, if it is allocated inside a kernel.
+enum class Sharing : uint8_t {
+    OutsideKernels,
+    Private,     ///< Every thread computes and holds its own copy.
+    Distributed, ///< In registers, each element with the thread that computes it in `Instance::layout`.
+    Block,       ///< In memory that the block's threads share, with a slice for each enclosing thread loop.
+};
+
+struct Instance {
+    const Func *func;
+    Level *compute = nullptr, *store = nullptr;
+    std::deque<Nest> nests;
+    std::vector<Nest *> consumers; ///< Without its own stages.
+
+    ir::Expr used; ///< Whether there is anything to compute.
+    Region allocated;
+    bool slides = false;
+    int folded_dimension = -1;
+    int64_t fold_factor = 0;
+
+    Sharing sharing = Sharing::OutsideKernels;
+    const Nest *layout = nullptr;
+};
+
+struct Plan {
+    Plan(const Request &request, ir::Module &module);
+
+    const Request &request;
+    ir::Module &module;
+    ir::Arena &arena;
+    std::vector<const lang::Function *> functions;
+    int gpu_vector; ///< The widest power of two that divides a vector in a kernel.
+    Assumptions assumptions;
+    Signature signature;
+    Program program;
+
+    std::deque<Level> levels;       ///< The root is first.
+    std::deque<Instance> instances; ///< Consumers first. Inputs have one too, stored at the root and never computed.
+    std::deque<Kernel> kernels;
+
+    Level &root() { return levels.front(); }
+};
+
+/// Builds the tree and settles it. Fills in the module's arguments, assumptions and checks.
+void make_plan(Plan &plan);
+
+/// The levels that enclose `inner`, from `inner` itself up to but without `outer`.
+std::vector<Level *> levels_between(Level *inner, const Level *outer);
+
+} // namespace heddle::plan

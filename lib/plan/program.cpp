@@ -1,0 +1,230 @@
+#include "plan/program.h"
+
+#include "arith/build.h"
+#include "arith/prover.h"
+#include "ir/walk.h"
+#include "lang/random.h"
+#include "lang/reduction.h"
+#include "plan/import.h"
+#include "plan/secure_coordinates.h"
+#include "support/diagnostics.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace heddle::plan {
+
+using namespace ir;
+
+namespace {
+
+class ProgramImporter {
+public:
+    ProgramImporter(const Request &request, Signature &signature)
+        : request_(request), signature_(signature), arena_(signature.arena()) {}
+
+    Program run(const std::vector<const lang::Function *> &functions) {
+        for (const auto &input : request_.inputs) {
+            if (!input->is_buffer) continue;
+            Func func{.id = int(program_.funcs.size()), .name = input->name, .types = {input->type}};
+            func.dimensions = input->dimensions.size();
+            func.argument = signature_.argument_of(*input);
+            ids_[input.get()] = func.id;
+            program_.funcs.push_back(std::move(func));
+        }
+        for (const lang::Function *function : functions) add(*function);
+        secure_coordinates(program_);
+        for (Func &func : program_.funcs)
+            for (Stage &stage : func.stages)
+                if (!func.is_inlined) find_calls(stage);
+        return std::move(program_);
+    }
+
+private:
+    Expr variable(std::vector<const Symbol *> &symbols, size_t position, const char *prefix) {
+        while (symbols.size() <= position)
+            symbols.push_back(
+                arena_.new_symbol(prefix + std::to_string(symbols.size()), index_type, Range::of(int32_type)));
+        return symbols[position]->expr;
+    }
+
+    void add(const lang::Function &function) {
+        if (function.stages.empty())
+            refuse(ErrorKind::Definition, function.where, fmt::format("Func {} has no definition.", function.name),
+                   "Define it before compiling the pipeline.");
+        Func func{
+            .id = int(program_.funcs.size()), .name = function.name, .source = &function, .types = function.types};
+        func.dimensions = function.variables.size();
+        if (llvm::any_of(request_.outputs, [&](const auto &output) { return output.get() == &function; }))
+            func.argument = signature_.argument_of(*function.output_buffers[0]);
+        const auto &level = function.schedule.compute;
+        func.is_inlined =
+            !func.is_output() && function.stages.size() == 1 && (!level || level->kind == lang::Level::Kind::Inline);
+        for (size_t d = 0; d < func.dimensions; d++) {
+            variable(program_.variables, d, "v");
+            func.bounds.push_back(import_bound(function, d));
+        }
+        for (const lang::Definition &definition : function.stages)
+            func.stages.push_back(import_stage(func, definition));
+        ids_[&function] = func.id;
+        program_.funcs.push_back(std::move(func));
+    }
+
+    Interval import_bound(const lang::Function &function, size_t d) {
+        const lang::DimensionSchedule &dimension = function.schedule.dimensions[d];
+        if (!dimension.bound_min && !dimension.bound_extent) return {};
+        if (!dimension.bound_min || !dimension.bound_extent)
+            refuse(ErrorKind::Schedule, dimension.where,
+                   fmt::format("{}.bound({}, ...) gives only one of min and extent.", function.name,
+                               function.variables[d]),
+                   "Give both.");
+        Importer importer(signature_);
+        Expr first = importer.index(dimension.bound_min);
+        return {first, first + importer.index(dimension.bound_extent) - 1};
+    }
+
+    Expr inline_call(const Func &callee, int element, llvm::ArrayRef<Expr> coordinates) {
+        Expr &result = inlined_[call(arena_, callee.id, element, callee.types[element], coordinates)];
+        if (result) return result;
+        Bindings bindings;
+        for (size_t d = 0; d < coordinates.size(); d++)
+            if (coordinates[d] != program_.variables[d]->expr) bindings[program_.variables[d]] = coordinates[d];
+        return result = substitution(std::move(bindings))(callee.stages[0].values[element]);
+    }
+
+    int place_of(const lang::Function &function) {
+        if (places_.empty()) {
+            std::vector<const lang::Function *> outputs;
+            outputs.reserve(request_.outputs.size());
+            for (const auto &output : request_.outputs) outputs.push_back(output.get());
+            places_ = lang::number_functions(outputs);
+        }
+        return places_.at(&function);
+    }
+
+    Stage import_stage(const Func &func, const lang::Definition &definition) {
+        const lang::Function &function = *func.source;
+        size_t number = func.stages.size();
+        Stage stage{&definition, number == 0 ? func.name : fmt::format("{}.update({})", func.name, number - 1)};
+        std::vector<const Symbol *> placeholders;
+        std::vector<lang::Node> expansions;
+        std::optional<Importer> importer;
+        auto resolve = [&](const lang::Node &node, llvm::ArrayRef<Expr> operands) {
+            int element = int(node->value);
+            switch (node->op) {
+            case Op::Var: {
+                size_t position = llvm::find(function.variables, node->name) - function.variables.begin();
+                return cast(int32_type, program_.variables.at(position)->expr);
+            }
+            case Op::RVar: return cast(int32_type, variable(program_.reduction_variables, node->value, "r"));
+            case Op::Placeholder: return placeholders.at(node->value)->expr;
+            case Op::Random:
+                expansions.push_back(lang::expand_random(node, place_of(function)));
+                return importer->value(lang::Node(expansions.back()));
+            case Op::CallSelf: return call(arena_, func.id, element, node->type, operands);
+            case Op::CallBuffer:
+                signature_.argument_of(*node->parameter);
+                return call(arena_, ids_.at(node->parameter.get()), 0, node->type, operands);
+            default: break;
+            }
+            const Func &callee = program_.funcs[ids_.at(lang::resolve_call(function, *node->function))];
+            return callee.is_inlined ? inline_call(callee, element, operands)
+                                     : call(arena_, callee.id, element, node->type, operands);
+        };
+        importer.emplace(signature_, resolve, request_.strict_float);
+
+        for (const lang::Node &coordinate : definition.coordinates) {
+            stage.coordinates.push_back(importer->index(coordinate));
+            stage.is_pure.push_back(coordinate->op == Op::Var);
+        }
+        for (const lang::Node &value : definition.values) stage.values.push_back(importer->value(value));
+        stage.data_condition = arena_.boolean(true);
+        if (definition.predicate) {
+            for (Expr part : conjuncts(importer->value(definition.predicate))) {
+                if (part->varies_in_time)
+                    stage.data_condition = both(stage.data_condition, part);
+                else
+                    stage.conditions.push_back(part);
+            }
+        }
+        import_factors(stage);
+        if (!definition.domain) return stage;
+
+        Importer bounds(signature_);
+        for (const lang::DomainVariable &each : definition.domain->variables) {
+            variable(program_.reduction_variables, stage.domain.size(), "r");
+            Expr first = bounds.index(each.min);
+            stage.domain.push_back({first, first + bounds.index(each.extent) - 1});
+        }
+        if (std::optional<lang::Reduction> found = lang::match_reduction(definition)) {
+            for (const char *name : {"earlier", "later"})
+                for (Type type : func.types) placeholders.push_back(arena_.new_symbol(name, type));
+            stage.reduction = import_reduction(*found, *importer, placeholders);
+        }
+        return stage;
+    }
+
+    void import_factors(Stage &stage) {
+        Importer importer(signature_);
+        for (const auto &step : stage.source->schedule.steps) {
+            const auto *split = std::get_if<lang::Split>(&step);
+            Expr factor = split ? importer.index(split->factor) : arena_.index(1);
+            if (factor->range.min < 1)
+                signature_.require(
+                    le(1, factor), ErrorKind::Schedule, split->where,
+                    {fmt::format("{} is split by ", stage.name), ".\n  A split factor must be at least 1."}, {factor});
+            stage.factors.push_back(max(factor, 1));
+        }
+    }
+
+    static Reduction import_reduction(const lang::Reduction &found, Importer &importer,
+                                      llvm::ArrayRef<const Symbol *> placeholders) {
+        size_t count = found.operands.size();
+        Reduction reduction{.earlier = placeholders.take_front(count),
+                            .later = placeholders.drop_front(count),
+                            .commutative = found.commutative,
+                            .key = found.key};
+        for (size_t i = 0; i < count; i++) {
+            reduction.operands.push_back(importer.value(found.operands[i]));
+            reduction.combined.push_back(importer.value(found.combined[i]));
+            reduction.identities.push_back(importer.value(found.identities[i]));
+        }
+        if (found.key >= 0) {
+            // An element that follows the key shows which side won, once the two sides are told apart.
+            size_t follower = found.key == 0 ? 1 : 0;
+            Expr chosen = reduction.combined.at(follower);
+            Expr one = constant_like(chosen, 1);
+            chosen = substitution(
+                {{reduction.earlier[follower], constant_like(chosen, 0)}, {reduction.later[follower], one}})(chosen);
+            reduction.takes_later = chosen.op() != Op::Select ? eq(chosen, one)
+                                    : chosen[1] == one        ? chosen[0]
+                                                              : negate(chosen[0]);
+        }
+        return reduction;
+    }
+
+    static void find_calls(Stage &stage) {
+        std::vector<Expr> all = stage.values;
+        llvm::append_range(all, stage.coordinates);
+        all.push_back(stage.data_condition);
+        // A regrouped reduction reads its operands, which the values may have folded away.
+        if (stage.reduction) llvm::append_range(all, stage.reduction->operands);
+        stage.calls = find_all(all, Op::Call);
+    }
+
+    const Request &request_;
+    Signature &signature_;
+    Arena &arena_;
+    Program program_;
+    llvm::DenseMap<const void *, int> ids_;
+    llvm::DenseMap<Expr, Expr> inlined_;
+    std::unordered_map<const lang::Function *, int> places_;
+};
+
+} // namespace
+
+Program import_program(const Request &request, const std::vector<const lang::Function *> &functions,
+                       Signature &signature) {
+    return ProgramImporter(request, signature).run(functions);
+}
+
+} // namespace heddle::plan

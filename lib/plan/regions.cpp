@@ -1,0 +1,118 @@
+#include "plan/regions.h"
+
+#include "arith/build.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace heddle::plan {
+
+using namespace ir;
+
+namespace {
+
+size_t stage_number(const Nest &nest) {
+    return nest.stage - nest.instance->func->stages.data();
+}
+
+} // namespace
+
+Region Regions::output_region(const Func &func) {
+    const lang::Parameter &buffer = plan_.signature.parameter_of(func.argument);
+    Region region{{}, plan_.arena.boolean(true)};
+    for (int d = 0; d < int(func.dimensions); d++) {
+        Expr first = plan_.signature.field_of(buffer, Op::BufferMin, d);
+        Expr extent = plan_.signature.field_of(buffer, Op::BufferExtent, d);
+        region.dimensions.push_back({first, first + extent - 1});
+        if (!plan_.assumptions.assume(Assumed::NonEmpty, le(1, extent))) region.used = both(region.used, le(1, extent));
+    }
+    return region;
+}
+
+Accesses &Regions::accesses(const Nest &nest, const Level &level, Kind kind) {
+    // Kinds that agree share their work.
+    std::vector<Level *> loops;
+    if (kind == Kind::Touched && level.nest != &nest) {
+        loops = levels_between(nest.instance->compute, &level);
+        auto adds_points = [&](const Level *loop) { return loop->nest != level.nest && loop->nest->overshoots; };
+        if (!nest.overshoots && llvm::none_of(loops, adds_points)) kind = Kind::Required;
+    }
+    if (level.nest == &nest) kind = Kind::Required;
+    if (auto found = accesses_.find({&nest, &level, kind}); found != accesses_.end()) return found->second;
+
+    Region box = level.nest == &nest     ? own_boxes_.at(&level)
+                 : kind == Kind::Touched ? over_all_iterations(nest.computed, loops)
+                                         : needs(*nest.instance, level, kind).boxes[stage_number(nest)];
+    return accesses_.try_emplace({&nest, &level, kind}, plan_.program, nest, box, prover_).first->second;
+}
+
+Region Regions::read_by_consumers(const Instance &instance, const Level &level, Kind kind) {
+    const Func &func = *instance.func;
+    Region region = func.is_output() ? output_region(func) : unused_region(func.dimensions, plan_.arena);
+    for (const Nest *consumer : instance.consumers)
+        region = hull(region, accesses(*consumer, level, kind).reads(func), prover_);
+    return region;
+}
+
+Region Regions::demanded(const Instance &instance, const Level &level) {
+    return read_by_consumers(instance, level, Kind::Required);
+}
+
+/// Each stage must compute what the stages after it read, as well as `region`.
+Regions::Needs Regions::spread_over_stages(const Instance &instance, Region region) {
+    Needs result{region, std::vector<Region>(instance.nests.size())};
+    for (const Nest &nest : llvm::reverse(instance.nests)) {
+        Region &box = result.boxes[stage_number(nest)];
+        box = region;
+        for (size_t d = 0; d < box.dimensions.size(); d++)
+            if (!nest.stage->is_pure[d]) box.dimensions[d] = {};
+        for (const Interval &range : nest.stage->domain) {
+            box.dimensions.push_back(range);
+            Expr has_points = le(range.min, range.max);
+            if (!plan_.assumptions.assume(Assumed::NonEmpty, has_points)) box.used = both(box.used, has_points);
+        }
+        if (stage_number(nest) == 0) break;
+        Accesses own(plan_.program, nest, box, prover_);
+        Region wider = hull(region, own.reads(*instance.func), prover_);
+        for (size_t d = 0; d < region.dimensions.size(); d++)
+            if (!nest.stage->is_pure[d]) region.dimensions[d] = wider.dimensions[d];
+    }
+    return result;
+}
+
+const Regions::Needs &Regions::needs(const Instance &instance, const Level &level, Kind kind) {
+    if (auto found = needs_.find({&instance, &level, kind}); found != needs_.end()) return found->second;
+    // Seen from outside its compute level, a window is taken to compute everything. One inside `level` is not yet
+    // known to slide, so that goes for whatever might.
+    if (kind == Kind::Fresh && (!any_slides_ || instance.store != instance.compute))
+        return needs(instance, level, Kind::Required);
+    Region region = read_by_consumers(instance, level, kind);
+    for (auto [range, bound] : llvm::zip_equal(region.dimensions, instance.func->bounds)) {
+        if (!bound.bounded()) continue;
+        range = bound;
+        if (Expr has_points = le(bound.min, bound.max); !plan_.assumptions.assume(Assumed::NonEmpty, has_points))
+            region.used = both(region.used, has_points);
+    }
+    Needs result = spread_over_stages(instance, std::move(region));
+    return needs_[{&instance, &level, kind}] = std::move(result);
+}
+
+void Regions::settle_boxes(Instance &instance, const std::optional<Region> &window) {
+    if (window) {
+        any_slides_ = true;
+        needs_[{&instance, instance.compute, Kind::Fresh}] = spread_over_stages(instance, *window);
+    }
+    const Needs &settled = needs(instance, *instance.compute, Kind::Fresh);
+    instance.used = settled.region.used;
+    for (Nest &nest : instance.nests) nest.box = settled.boxes[stage_number(nest)];
+}
+
+Region Regions::allocated(const Instance &instance) {
+    Region region = read_by_consumers(instance, *instance.store, Kind::Touched);
+    for (const Nest &nest : instance.nests) {
+        Accesses &own = accesses(nest, *instance.store, Kind::Touched);
+        region = hull(hull(own.writes(), region, prover_), own.reads(*instance.func), prover_);
+    }
+    return region;
+}
+
+} // namespace heddle::plan

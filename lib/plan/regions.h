@@ -1,0 +1,57 @@
+// Bounds inference. Three regions of a Func differ:
+//  - required: what its consumers' definitions read. It follows from the algorithm, whatever the tails.
+//  - computed: what its loops cover. A named RoundUp or ShiftInwards adds points that nothing needs; a sliding
+//    window leaves out those that an earlier iteration computed.
+//  - allocated: all that is ever written or read, also by those extra points.
+// The required region is asked for at any level that encloses the Func. Inner answers lie within outer ones.
+#pragma once
+
+#include "plan/access.h"
+
+#include <map>
+
+namespace heddle::plan {
+
+class Regions {
+public:
+    explicit Regions(Plan &plan) : plan_(plan) {}
+
+    /// Says what one iteration of `level` covers of its own stage. Needed before any question about that level.
+    void set_own_box(const Level &level, Region box) { own_boxes_[&level] = std::move(box); }
+
+    /// During one iteration of `level`, before bound() is applied.
+    Region demanded(const Instance &instance, const Level &level);
+    const Region &required(const Instance &instance, const Level &level) {
+        return needs(instance, level, Kind::Required).region;
+    }
+
+    /// Sets each nest's box, for an instance that computes `window` or, without one, all that is newly needed.
+    void settle_boxes(Instance &instance, const std::optional<Region> &window);
+
+    /// Once all loops inside the store level are shaped.
+    Region allocated(const Instance &instance);
+
+private:
+    /// Fresh is the part of Required that consumers need now, given that some of them slide.
+    enum class Kind : uint8_t { Required, Fresh, Touched };
+
+    struct Needs {
+        Region region;
+        std::vector<Region> boxes; ///< Of each stage.
+    };
+
+    const Needs &needs(const Instance &instance, const Level &level, Kind kind);
+    Needs spread_over_stages(const Instance &instance, Region region);
+    Region read_by_consumers(const Instance &instance, const Level &level, Kind kind);
+    Accesses &accesses(const Nest &nest, const Level &level, Kind kind);
+    Region output_region(const Func &func);
+
+    Plan &plan_;
+    ir::Prover prover_;
+    llvm::DenseMap<const Level *, Region> own_boxes_;
+    std::map<std::tuple<const Instance *, const Level *, Kind>, Needs> needs_;
+    std::map<std::tuple<const Nest *, const Level *, Kind>, Accesses> accesses_;
+    bool any_slides_ = false;
+};
+
+} // namespace heddle::plan
