@@ -79,6 +79,10 @@ private:
     SourceLocation where_;
 };
 
+inline std::ostream &operator<<(std::ostream &stream, const FuncRef &call) {
+    return call.size() == 1 ? stream << Expr(call) : stream << Tuple(call);
+}
+
 /// `f(x, y)[i]`. Assigning to it updates that element and keeps the others.
 class HEDDLE_EXPORT FuncTupleElementRef {
 public:

@@ -1,4 +1,4 @@
-// Mathematical functions. Those on floats make an integer argument a float32.
+// Mathematical functions. Those on floats make an integer argument a float32, and all but round a bfloat16 too.
 #pragma once
 
 #include <heddle/expr.h>

@@ -61,12 +61,12 @@ HEDDLE_EXPORT Expr &operator-=(Expr &a, Expr b);
 HEDDLE_EXPORT Expr &operator*=(Expr &a, Expr b);
 HEDDLE_EXPORT Expr &operator/=(Expr &a, Expr b);
 
-template <typename B, typename C, typename... Rest, detail::if_all_convert<Expr, B, C, Rest...> = 0>
+template <typename B, typename C, typename... Rest, detail::if_all_convert<Expr, B, C> = 0>
 Expr min(Expr a, B &&b, C &&c, Rest &&...rest) {
     return min(min(std::move(a), std::forward<B>(b)), std::forward<C>(c), std::forward<Rest>(rest)...);
 }
 
-template <typename B, typename C, typename... Rest, detail::if_all_convert<Expr, B, C, Rest...> = 0>
+template <typename B, typename C, typename... Rest, detail::if_all_convert<Expr, B, C> = 0>
 Expr max(Expr a, B &&b, C &&c, Rest &&...rest) {
     return max(max(std::move(a), std::forward<B>(b)), std::forward<C>(c), std::forward<Rest>(rest)...);
 }

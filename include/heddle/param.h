@@ -64,10 +64,9 @@ public:
     Param(SourceLocation where = SourceLocation::here()) : ScalarParam(type_of<Value>(), "", where) {}
     explicit Param(const std::string &name, SourceLocation where = SourceLocation::here())
         : ScalarParam(type_of<Value>(), name, where) {}
-    /// A string literal is a name, not a value for a bool or a pointer.
-    template <size_t N>
-    explicit Param(const char (&name)[N], SourceLocation where = SourceLocation::here())
-        : Param(std::string(name), where) {}
+    /// Text is a name, not a value for a bool. A template, so that the literal 0 is still a value.
+    template <typename Char, std::enable_if_t<std::is_same_v<Char, char>, int> = 0>
+    explicit Param(const Char *name, SourceLocation where = SourceLocation::here()) : Param(std::string(name), where) {}
     template <typename U = T, std::enable_if_t<!std::is_pointer_v<U>, int> = 0>
     explicit Param(Value value, SourceLocation where = SourceLocation::here()) : Param("", value, where) {}
     Param(const std::string &name, Value value, SourceLocation where = SourceLocation::here()) : Param(name, where) {

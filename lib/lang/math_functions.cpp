@@ -13,7 +13,7 @@ namespace {
 
 Node float_node(const Expr &a, const char *what, SourceLocation where) {
     const Node &node = numeric_node(a, what, where);
-    return node->type.is_float() ? node : make_cast(ir::float32_type, node);
+    return node->type.code == ir::TypeCode::Float ? node : make_cast(ir::float32_type, node);
 }
 
 Expr float_function(Op op, const Expr &a, const char *what) {
@@ -81,7 +81,9 @@ Expr ceil(Expr a) {
     return float_function(Op::Ceil, a, "ceil");
 }
 Expr round(Expr a) {
-    return float_function(Op::Round, a, "round");
+    const Node &node = numeric_node(a, "round", location_of(a));
+    if (!node->type.is_float()) return float_function(Op::Round, a, "round");
+    return Handles::expr(make_node(Op::Round, node->type, {node}), location_of(a));
 }
 Expr trunc(Expr a) {
     return float_function(Op::Trunc, a, "trunc");

@@ -25,6 +25,9 @@ TEST_CASE("operands are promoted by width and sign, never to int") {
     CHECK(abs(i16(x)).type() == UInt(16));
     CHECK(absd(i8(x), i16(x)).type() == UInt(16));
     CHECK(floor(x).type() == Float(32));
+    CHECK(sin(f16(x)).type() == Float(16));
+    CHECK(sin(bf16(x)).type() == Float(32));
+    CHECK(round(bf16(x)).type() == BFloat(16));
     CHECK(pow(u8(x), 3).type() == UInt(8));
     CHECK(select(x > 0, 0, u16(x)).type() == UInt(16));
     CHECK(clamp(u8(x), 1, 200).type() == UInt(8));
