@@ -22,7 +22,7 @@ TEST_CASE("regions of affine indices are exact") {
     CHECK(points(7 - 2 * x, 0, 4) == 7);
     CHECK(points(x / 3, -4, 9) == 4);
     CHECK(points(x / -2, -3, 8) == 5);
-    CHECK(points(-3 * (x + 5) / 6, -9, 14) == 7);
+    CHECK(points(-3 * (x + 5) / 6, -9, 14) == 8);
     CHECK(points(x - x + 4, 0, 10) == 1);
 }
 
