@@ -86,6 +86,7 @@ void ImageParam::reset() {
     set(Buffer<>(), {});
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the same signature as Func's.
 Expr ImageParam::operator()(std::vector<Expr> coordinates, SourceLocation where) const {
     where = location_of_call(coordinates, where);
     require_constructed(*this, where);

@@ -27,7 +27,7 @@ bool is_pure(const Function &function, const std::vector<Node> &coordinates, siz
 void disguise_impure_vars(const Function &function, std::vector<Node> &coordinates);
 
 /// What identifies a domain, from either the user's RDom or a definition.
-inline const std::shared_ptr<Domain> &twin_of(const std::shared_ptr<Domain> &domain) {
+inline std::shared_ptr<Domain> twin_of(const std::shared_ptr<Domain> &domain) {
     return domain->twin ? domain->twin : domain;
 }
 

@@ -39,8 +39,7 @@ std::vector<Node> coordinates_of(const FuncRef &call) {
 std::vector<Node> left_side(const FuncRef &target, const std::vector<Node> &values) {
     const Function &function = *Handles::function(target);
     if (!function.stages.empty()) return coordinates_of(target);
-    const std::vector<Node> given =
-        checked_coordinates(Handles::coordinates(target), function.name, Handles::where(target));
+    std::vector<Node> given = checked_coordinates(Handles::coordinates(target), function.name, Handles::where(target));
     const bool has_placeholder = std::ranges::any_of(given, [](const Node &node) { return node->name == "_"; });
     if (!has_placeholder) return given;
     return expand_placeholder(given, given.size() - 1 + implicit_count(values), Handles::where(target));

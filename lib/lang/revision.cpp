@@ -44,6 +44,7 @@ std::vector<std::shared_ptr<Parameter>> parameters_of(const std::vector<const Fu
 
     for (size_t next = 0; next < found.size();) {
         // A constraint's mention owns nothing, but whatever owns the constrained parameter owns that one too.
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): `found` grows below.
         const std::shared_ptr<Parameter> owner = found[next++];
         std::vector<Node> constraints{owner->min_value, owner->max_value};
         for (const DimensionConstraint &dimension : owner->dimensions)
