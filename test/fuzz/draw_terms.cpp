@@ -131,7 +131,11 @@ Term TermDrawer::condition() {
     const Form form = random.one_of({Form::Less, Form::Less, Form::LessEqual, Form::Equal, Form::NotEqual});
     switch (random.below(5)) {
     case 0: return comparison(form, variable(), number(0));
-    case 1: return {form, ir::bool_type, {variable(), plus(random.one_of(axes), 3)}};
+    case 1: {
+        const Term left = variable();
+        const Term right = random.one_of(axes);
+        return comparison(form, left, left == right ? number(7) : plus(right, 3));
+    }
     case 2: return {form, ir::bool_type, {operation(Form::Mod, {variable(), number(3)}), number(1)}};
     case 3: return {form, ir::bool_type, {variable(), parameter(count_parameter)}};
     default: return comparison(form, bounded_index(), number(1));
