@@ -9,10 +9,6 @@ constexpr int64_t float_infinity = 0x7f800000;
 /// The difference between the exponent biases of float32 and float16, in float32's exponent field.
 constexpr int64_t half_rebias = (127 - 15) << 23;
 
-Value *real_like(const Value *model, double value) {
-    return llvm::ConstantFP::get(model->getType(), value);
-}
-
 Value *as_float(Builder &b, Value *bits) {
     return b.CreateBitCast(bits, shaped_like(bits, b.getFloatTy()));
 }

@@ -102,9 +102,14 @@ Value *estimate(Builder &b, Expr e, Value *x) {
 }
 
 Value *compute(Builder &b, Expr e, llvm::ArrayRef<Value *> operands) {
+    Value *x = operands[0], *y = operands.back();
+    // Before any flag is set: their steps must not be reordered.
+    if (!b.traits.gpu && bits_of(x) == 32 && !e->strict) {
+        if (e.op() == Op::Exp) return inline_exp(b, x);
+        if (e.op() == Op::Log) return inline_log(b, x);
+    }
     const llvm::IRBuilderBase::FastMathFlagGuard restore(b);
     b.setFastMathFlags(flags_for(b, e));
-    Value *x = operands[0], *y = operands.back();
     switch (e.op()) {
     case Op::Add: return b.CreateFAdd(x, y);
     case Op::Sub: return b.CreateFSub(x, y);

@@ -23,7 +23,7 @@ struct Window {
 std::vector<Window> find_windows(LaneGroups &groups, uint64_t longest_step) {
     std::vector<Window> windows;
     for (LaneGroup &group : groups) {
-        llvm::stable_sort(group.elements, [](Element a, Element b) { return a.offset < b.offset; });
+        std::ranges::sort(group.elements, {}, [](Element element) { return std::pair(element.offset, element.lane); });
         for (llvm::ArrayRef<Element> left = group.elements; !left.empty();) {
             size_t count = 1;
             auto step = [&] { return static_cast<uint64_t>(left[count].offset) - left[count - 1].offset; };

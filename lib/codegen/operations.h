@@ -12,6 +12,14 @@ Value *float_operation(Builder &b, Expr e, llvm::ArrayRef<Value *> operands);
 Value *conversion(Builder &b, Expr e, Value *operand);
 llvm::Constant *constant(Builder &b, Expr e);
 
+/// Of float32.
+Value *inline_exp(Builder &b, Value *x);
+Value *inline_log(Builder &b, Value *x);
+
+inline Value *real_like(const Value *model, double value) {
+    return llvm::ConstantFP::get(model->getType(), value);
+}
+
 /// Between a float as it is held and as it is computed, which differ for the 16-bit types.
 Value *to_computed(Builder &b, ir::Type type, Value *held);
 Value *to_held(Builder &b, ir::Type type, Value *computed);

@@ -193,6 +193,34 @@ TEST_CASE("math functions are accurate") {
     }
 }
 
+TEST_CASE("exp and log are within 1.5 units in the last place, and alike on scalars and vectors") {
+    const Place place = GENERATE(from_range(cpus()));
+    const Op op = GENERATE(Op::Exp, Op::Log);
+    constexpr int count = 1 << 18;
+    Program p;
+    Array &in = p.input(f32, count), &scalars = p.output(f32, count), &vectors = p.output(f32, count);
+    for (int i = 0; i < count; i++) in.set(i, evaluate::from_bits(f32, uint64_t{16383} * i));
+    auto apply = [&](Array &out, Expr i) { return out.store(i, ir::build(op, {in(i)})); };
+    const ir::Stmt scalar_loop = p.serial(count, [&](Expr i) { return apply(scalars, i); });
+    const ir::Stmt vector_loop = p.serial(
+        count / 8, [&](Expr i) { return p.vector(8, [&](Expr lane) { return apply(vectors, i * 8 + lane); }); });
+    REQUIRE(p.run(place, ir::block({scalar_loop, vector_loop})) == HEDDLE_OK);
+
+    double worst = 0;
+    int differences = 0;
+    for (int i = 0; i < count; i++) {
+        const auto x = static_cast<double>(evaluate::to_real(in.at(i)));
+        const double exact = op == Op::Exp ? std::exp(x) : std::log(x);
+        differences += !evaluate::same_value(scalars.at(i), vectors.at(i));
+        if (evaluate::same_value(scalars.at(i), evaluate::from_real(f32, exact))) continue;
+        const double unit = std::ldexp(1, std::clamp(std::ilogb(exact), -126, 127) - 23);
+        const double error = std::abs(static_cast<double>(evaluate::to_real(scalars.at(i))) - exact) / unit;
+        worst = std::isnan(error) ? INFINITY : std::max(worst, error);
+    }
+    CHECK(worst <= 1.5);
+    CHECK(differences == 0);
+}
+
 TEST_CASE("conversions wrap, saturate and round once") {
     std::vector<ir::Type> types = integer_types;
     types.insert(types.end(), float_types.begin(), float_types.end());

@@ -1,0 +1,79 @@
+// float32 exp and log as straight-line code, which runs on whole vectors. A scalar takes the same steps, so that
+// vectorizing changes no result. Each is within 1.5 units in the last place.
+#include "codegen/operations.h"
+
+#include <cmath>
+#include <numbers>
+
+namespace heddle::codegen {
+namespace {
+
+/// ln 2 in two parts, the first so short that its product with any exponent is exact.
+constexpr double ln2_high = 0x1.62ep-1, ln2_low = std::numbers::ln2 - ln2_high;
+constexpr int fraction_bits = 23, exponent_bias = 127;
+
+Value *multiply_add(Builder &b, Value *x, Value *y, Value *z) {
+    return b.CreateIntrinsic(llvm::Intrinsic::fmuladd, {x->getType()}, {x, y, z});
+}
+
+/// The coefficients start with the highest power's.
+Value *polynomial(Builder &b, Value *x, std::initializer_list<double> coefficients) {
+    Value *sum = nullptr;
+    for (const double coefficient : coefficients) {
+        sum = sum ? multiply_add(b, sum, x, real_like(x, coefficient)) : real_like(x, coefficient);
+    }
+    return sum;
+}
+
+} // namespace
+
+/// exp(x) = 2^n * exp(r), where |r| <= ln(2) / 2.
+Value *inline_exp(Builder &b, Value *x) {
+    llvm::Type *integers = shaped_like(x, b.getInt32Ty());
+    // Past these the result is 0 or infinite anyway. NaN goes through.
+    Value *lowest = real_like(x, -105), *highest = real_like(x, 89);
+    x = b.CreateSelect(b.CreateFCmpOGT(lowest, x), lowest, x);
+    x = b.CreateSelect(b.CreateFCmpOLT(highest, x), highest, x);
+
+    // Adding this rounds to an integer, and leaves it in the low bits.
+    Value *rounder = real_like(x, 0x1.8p23);
+    Value *shifted = multiply_add(b, x, real_like(x, std::numbers::log2e), rounder),
+          *n = b.CreateFSub(shifted, rounder);
+    Value *r = multiply_add(b, n, real_like(x, -ln2_low), multiply_add(b, n, real_like(x, -ln2_high), x));
+    Value *result = polynomial(b, r, {1. / 5040, 1. / 720, 1. / 120, 1. / 24, 1. / 6, 1. / 2, 1, 1});
+
+    // In two factors, as 2^n itself may be out of range.
+    Value *exponent = b.CreateSub(b.CreateBitCast(shifted, integers), b.CreateBitCast(rounder, integers));
+    Value *half = b.CreateAShr(exponent, 1);
+    for (Value *part : {half, b.CreateSub(exponent, half)}) {
+        Value *power = b.CreateShl(b.CreateAdd(part, integer(integers, exponent_bias)), fraction_bits);
+        result = b.CreateFMul(result, b.CreateBitCast(power, x->getType()));
+    }
+    return result;
+}
+
+/// log(2^n * (1 + f)) = n * ln(2) + 2 * atanh(f / (2 + f)), where 1 + f is within a factor of sqrt(2) of 1.
+Value *inline_log(Builder &b, Value *x) {
+    llvm::Type *integers = shaped_like(x, b.getInt32Ty());
+    Value *is_denormal = b.CreateFCmpOLT(x, real_like(x, 0x1p-126));
+    Value *normal = b.CreateSelect(is_denormal, b.CreateFMul(x, real_like(x, 0x1p23)), x);
+    Value *root_half = b.CreateBitCast(real_like(x, std::numbers::sqrt2 / 2), integers);
+    Value *bits = b.CreateSub(b.CreateBitCast(normal, integers), root_half);
+    Value *scaled_by = b.CreateSelect(is_denormal, integer(integers, 23), integer(integers, 0));
+    Value *n = b.CreateSIToFP(b.CreateSub(b.CreateAShr(bits, fraction_bits), scaled_by), x->getType());
+    Value *mantissa = b.CreateAdd(b.CreateAnd(bits, (1 << fraction_bits) - 1), root_half);
+    Value *f = b.CreateFSub(b.CreateBitCast(mantissa, x->getType()), real_like(x, 1));
+
+    // 2 * s = f - s * f, which keeps the largest term exact.
+    Value *s = b.CreateFDiv(f, b.CreateFAdd(f, real_like(x, 2))), *square = b.CreateFMul(s, s);
+    Value *series = polynomial(b, square, {2. / 9, 2. / 7, 2. / 5, 2. / 3});
+    Value *tail = multiply_add(b, series, square, b.CreateFNeg(f));
+    Value *small = multiply_add(b, s, tail, b.CreateFMul(n, real_like(x, ln2_low)));
+    Value *result = multiply_add(b, n, real_like(x, ln2_high), b.CreateFAdd(f, small));
+
+    result = b.CreateSelect(b.CreateFCmpOLT(x, real_like(x, INFINITY)), result, x);
+    Value *undefined = b.CreateSelect(b.CreateFCmpOEQ(x, real_like(x, 0)), real_like(x, -INFINITY), real_like(x, NAN));
+    return b.CreateSelect(b.CreateFCmpOLE(x, real_like(x, 0)), undefined, result);
+}
+
+} // namespace heddle::codegen
