@@ -83,18 +83,18 @@ Array::~Array() {
     munmap(mapping_, mapped_bytes_);
 }
 
-evaluate::Scalar Array::at(int64_t i) const {
-    return evaluate::load(buffer->type, data + i * buffer->type.bytes());
+reference::Scalar Array::at(int64_t i) const {
+    return reference::load(buffer->type, data + i * buffer->type.bytes());
 }
 
-void Array::set(int64_t i, evaluate::Scalar value) {
-    evaluate::store(value, data + i * buffer->type.bytes());
+void Array::set(int64_t i, reference::Scalar value) {
+    reference::store(value, data + i * buffer->type.bytes());
 }
 
 Array &Array::fill(const std::function<int64_t(int64_t)> &value) {
     const ir::Type type = buffer->type;
     for (int i = 0; i < count; i++) {
-        set(i, type.is_float() ? evaluate::from_real(type, value(i)) : evaluate::from_bits(type, value(i)));
+        set(i, type.is_float() ? reference::from_real(type, value(i)) : reference::from_bits(type, value(i)));
     }
     return *this;
 }

@@ -40,9 +40,9 @@ public:
     ir::Expr operator()(ir::Expr offset, ir::Expr mask = {}) const { return ir::load(buffer, offset, mask); }
     ir::Stmt store(ir::Expr offset, ir::Expr value) const { return ir::make(ir::Store{{{buffer, offset, value}}}); }
 
-    evaluate::Scalar at(int64_t i) const;
-    void set(int64_t i, evaluate::Scalar value);
-    int64_t number(int64_t i) const { return static_cast<int64_t>(evaluate::to_real(at(i))); }
+    reference::Scalar at(int64_t i) const;
+    void set(int64_t i, reference::Scalar value);
+    int64_t number(int64_t i) const { return static_cast<int64_t>(reference::to_real(at(i))); }
     /// Element i becomes value(i), converted.
     Array &fill(const std::function<int64_t(int64_t)> &value);
 

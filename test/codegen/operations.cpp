@@ -7,9 +7,9 @@
 namespace heddle::test {
 namespace {
 
-using evaluate::Scalar;
 using ir::Expr;
 using ir::Op;
+using reference::Scalar;
 
 const std::vector integer_types{u8, i8, u16, i16, u32, i32, u64, i64};
 const std::vector float_types{f16, bf16, f32, f64};
@@ -42,16 +42,16 @@ std::vector<Scalar> awkward_values(ir::Type type) {
                                  static_cast<long double>(INFINITY),
                                  static_cast<long double>(NAN),
                                  7.0L}) {
-            values.push_back(evaluate::from_real(type, size));
-            values.push_back(evaluate::from_real(type, -size));
+            values.push_back(reference::from_real(type, size));
+            values.push_back(reference::from_real(type, -size));
         }
         return values;
     }
     const uint64_t top = uint64_t{1} << (type.bits - 1);
     for (uint64_t size : std::initializer_list<uint64_t>{0, 1, 2, 3, 7, type.bits, type.bits - 1U, 129, 0x1010001,
                                                          0x4040000000000001, top, top - 1}) {
-        values.push_back(evaluate::from_bits(type, size));
-        values.push_back(evaluate::from_bits(type, -size));
+        values.push_back(reference::from_bits(type, size));
+        values.push_back(reference::from_bits(type, -size));
     }
     return values;
 }
@@ -87,11 +87,11 @@ public:
         REQUIRE(program_.run(place, program_.on(place, body)) == HEDDLE_OK);
         for (const Row &row : rows_) {
             for (int i = 0; i < count_; i++) {
-                const std::array operands{x_->at(i), row.constant ? evaluate::from_bits(y_->buffer->type, *row.constant)
-                                                                  : y_->at(i)};
+                const std::array operands{
+                    x_->at(i), row.constant ? reference::from_bits(y_->buffer->type, *row.constant) : y_->at(i)};
                 const Scalar got = row.results->at(i);
-                const Scalar expected = evaluate::apply(row.op, got.type, std::span(operands).first(row.arity));
-                if (evaluate::same_value(got, expected) || is_close(got, expected, row.tolerance)) continue;
+                const Scalar expected = reference::apply(row.op, got.type, std::span(operands).first(row.arity));
+                if (reference::same_value(got, expected) || is_close(got, expected, row.tolerance)) continue;
                 FAIL_CHECK(fmt::format("{}, {} lanes: {} of {} {} and {} gave {} {}, not {}", place.name, lanes,
                                        to_string(row.op), to_string(operands[0].type), to_string(operands[0]),
                                        to_string(operands[1]), to_string(got.type), to_string(got),
@@ -119,8 +119,8 @@ private:
     };
 
     static bool is_close(Scalar got, Scalar expected, double tolerance) {
-        const long double error = std::abs(evaluate::to_real(got) - evaluate::to_real(expected));
-        return tolerance > 0 && error <= tolerance * std::abs(evaluate::to_real(expected)) + 1e-44;
+        const long double error = std::abs(reference::to_real(got) - reference::to_real(expected));
+        return tolerance > 0 && error <= tolerance * std::abs(reference::to_real(expected)) + 1e-44;
     }
 
     Expr build(const Row &row, Expr i) {
@@ -199,7 +199,7 @@ TEST_CASE("exp and log are within 1.5 units in the last place, and alike on scal
     constexpr int count = 1 << 18;
     Program p;
     Array &in = p.input(f32, count), &scalars = p.output(f32, count), &vectors = p.output(f32, count);
-    for (int i = 0; i < count; i++) in.set(i, evaluate::from_bits(f32, uint64_t{16383} * i));
+    for (int i = 0; i < count; i++) in.set(i, reference::from_bits(f32, uint64_t{16383} * i));
     auto apply = [&](Array &out, Expr i) { return out.store(i, ir::build(op, {in(i)})); };
     const ir::Stmt scalar_loop = p.serial(count, [&](Expr i) { return apply(scalars, i); });
     const ir::Stmt vector_loop = p.serial(
@@ -209,12 +209,12 @@ TEST_CASE("exp and log are within 1.5 units in the last place, and alike on scal
     double worst = 0;
     int differences = 0;
     for (int i = 0; i < count; i++) {
-        const auto x = static_cast<double>(evaluate::to_real(in.at(i)));
+        const auto x = static_cast<double>(reference::to_real(in.at(i)));
         const double exact = op == Op::Exp ? std::exp(x) : std::log(x);
-        differences += !evaluate::same_value(scalars.at(i), vectors.at(i));
-        if (evaluate::same_value(scalars.at(i), evaluate::from_real(f32, exact))) continue;
+        differences += !reference::same_value(scalars.at(i), vectors.at(i));
+        if (reference::same_value(scalars.at(i), reference::from_real(f32, exact))) continue;
         const double unit = std::ldexp(1, std::clamp(std::ilogb(exact), -126, 127) - 23);
-        const double error = std::abs(static_cast<double>(evaluate::to_real(scalars.at(i))) - exact) / unit;
+        const double error = std::abs(static_cast<double>(reference::to_real(scalars.at(i))) - exact) / unit;
         worst = std::isnan(error) ? INFINITY : std::max(worst, error);
     }
     CHECK(worst <= 1.5);
