@@ -4,12 +4,12 @@
 #include <map>
 #include <mutex>
 
+#include <unistd.h>
+
 namespace heddle::emulator {
 
 namespace {
 
-/// What an H100 has. Each byte takes two of the host's.
-constexpr uint64_t capacity = uint64_t{80} << 30;
 constexpr uint64_t alignment = 256;
 
 struct Heap {
@@ -31,8 +31,13 @@ void Storage::forget(uint64_t offset, uint64_t count) {
     std::fill_n(poison.data() + offset, count, unwritten);
 }
 
+uint64_t host_memory_budget() {
+    static const uint64_t budget = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / 2;
+    return budget;
+}
+
 uint64_t allocate_global(uint64_t bytes) {
-    if (bytes > capacity) throw std::bad_alloc();
+    if (bytes > host_memory_budget() / (1 + sizeof(Poison))) throw std::bad_alloc();
     auto storage = std::make_shared<Storage>(bytes);
     const std::lock_guard lock(heap().mutex);
     storage->address = heap().next_address;

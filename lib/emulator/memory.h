@@ -22,6 +22,10 @@ struct Storage {
     static constexpr uint8_t junk = 0xcd;
 };
 
+/// The most that one allocation, or one allocation's race records, may take of the host's memory. Past it the
+/// emulator fails by itself, as the system would promise the memory and then kill the process for touching it.
+uint64_t host_memory_budget();
+
 // Global memory. Safe on any thread. An address is never given out twice, so a stale one finds nothing.
 
 /// Throws std::bad_alloc.

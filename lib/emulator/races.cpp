@@ -1,5 +1,7 @@
 #include "emulator/races.h"
 
+#include "emulator/memory.h"
+
 #include <bit>
 
 namespace heddle::emulator {
@@ -59,7 +61,10 @@ Access RaceDetector::record(uint64_t offset, unsigned bytes, Access access, bool
     block_epoch_ = block_epoch;
     for (uint64_t index = offset >> shift_; index <= (offset + bytes - 1) >> shift_; index++) {
         std::unique_ptr<Cell[]> &page = pages_[index / page_cells];
-        if (!page) page = std::make_unique<Cell[]>(page_cells);
+        if (!page) {
+            if (++pages_made_ * page_cells * sizeof(Cell) > host_memory_budget()) throw std::bad_alloc();
+            page = std::make_unique<Cell[]>(page_cells);
+        }
         Cell &cell = page[index % page_cells];
         if (const Access earlier = changes_memory ? change(cell, access) : observe(cell, access)) return earlier;
     }

@@ -49,6 +49,7 @@ private:
 
     static constexpr uint64_t page_cells = 512;
     std::vector<std::unique_ptr<Cell[]>> pages_; ///< Made on first use, as a kernel may touch little of a large buffer.
+    uint64_t pages_made_ = 0;
     unsigned shift_;
     bool per_block_;
     uint64_t block_epoch_ = 0;

@@ -68,6 +68,13 @@ TEST_CASE_METHOD(Kit, "the limits are those of capability 9.0") {
     CHECK_THAT(report(launch(1, 64, body, (227 << 10) + 16)), ContainsSubstring("232448"));
 }
 
+TEST_CASE_METHOD(Kit, "an allocation that the host cannot hold is refused") {
+    const Buffer *huge = buffer("huge", Memory::Device);
+    const Expr elements = index(static_cast<int64_t>(emulator::host_memory_budget() / sizeof(int)));
+    CHECK_THROWS_WITH(run(make(Allocate{huge, {elements}, launch(1, 1, store(huge, thread, number(1)))})),
+                      ContainsSubstring("ran out of memory while allocating huge"));
+}
+
 TEST_CASE_METHOD(Kit, "a fault leaves no allocation behind, and the next launch works") {
     const size_t before = emulator::count_global_allocations();
     const Buffer *scratch = buffer("scratch", Memory::Device);
