@@ -123,6 +123,12 @@ Expr fold(Op op, Type type, llvm::ArrayRef<Expr> operands) {
     if (op == Op::Likely || op == Op::Freeze) return a;
     if (op == Op::Cast || op == Op::SaturatingCast) return fold_cast(op, type, a);
     if (op == Op::Reinterpret) return fold_reinterpret(type, a);
+    if (op == Op::Mod && type.is_float()) {
+        // Each step rounds, to float32 at least.
+        auto rounded = [&](double value) { return type.bits == 64 ? value : float(value); };
+        double x = a->float_value(), y = b->float_value();
+        return arena.real(type, rounded(x - rounded(y * std::floor(rounded(x / y)))));
+    }
     if (a.type().is_float()) {
         std::optional<double> value = fold_floats(op, a->float_value(), b->float_value());
         if (!value) return {};

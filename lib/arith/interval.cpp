@@ -1,6 +1,7 @@
 #include "arith/interval.h"
 
 #include "arith/build.h"
+#include "arith/linear.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -11,13 +12,26 @@ namespace {
 /// A constant range beyond this is an accident of the type, and as a region it would only hide a missing clamp.
 constexpr int64_t largest_meaningful_bound = int64_t{1} << 24;
 
+constexpr Range roomy{-(int64_t{1} << 60), int64_t{1} << 60};
+constexpr int max_cancelling_depth = 3;
+
+bool overflows(Op op, Expr a, Expr b) {
+    if (!a.type().is_index()) return false;
+    if (op == Op::Add) return !Linear(a).try_add(Linear(b));
+    if (op != Op::Mul || (!is_const(a) && !is_const(b))) return false;
+    return is_const(b) ? !Linear().try_add(Linear(a), b->value) : !Linear().try_add(Linear(b), a->value);
+}
+
 Expr apply(Op op, Expr a, Expr b) {
-    return a && b ? build(op, {a, b}, true) : Expr();
+    if (a && b && (op == Op::Min || op == Op::Max) && a.type().is_index() && !Linear(a).try_add(Linear(b), -1))
+        return {};
+    return a && b && !overflows(op, a, b) ? build(op, {a, b}, true) : Expr();
 }
 
 /// For the side of a min or max that either operand bounds.
 Expr apply_to_present(Op op, Expr a, Expr b) {
-    return a && b ? apply(op, a, b) : a ? a : b;
+    Expr of_both = apply(op, a, b);
+    return of_both ? of_both : a ? a : b;
 }
 
 bool is_point(const Interval &a) {
@@ -26,6 +40,11 @@ bool is_point(const Interval &a) {
 
 Interval hull(const Interval &a, const Interval &b) {
     return {apply(Op::Min, a.min, b.min), apply(Op::Max, a.max, b.max)};
+}
+
+Interval extremum(Op op, const Interval &a, const Interval &b) {
+    if (op == Op::Min) return {apply(op, a.min, b.min), apply_to_present(op, a.max, b.max)};
+    return {apply_to_present(op, a.min, b.min), apply(op, a.max, b.max)};
 }
 
 /// 1 if `e` is never negative, -1 if never positive, else 0.
@@ -137,6 +156,9 @@ IntervalAnalysis::Result IntervalAnalysis::analyse(Expr e) {
     }
     if (!e.type().is_integer()) return {{}, e->varies_in_time && !values_of_call_ ? Interval{} : float_rule(e)};
     Interval found = integer_rule(e);
+    // The bounds of 64-bit values must leave room for arithmetic on them.
+    for (Expr *bound : {&found.min, &found.max})
+        if (*bound && e.type().bits == 64 && !e.type().is_index() && !(*bound)->range.within(roomy)) *bound = {};
     if (!found.min && e->range.min > -largest_meaningful_bound) found.min = arena.index(e->range.min);
     if (!found.max && e->range.max < largest_meaningful_bound) found.max = arena.index(e->range.max);
     return {{}, found};
@@ -146,11 +168,49 @@ IntervalAnalysis::Result IntervalAnalysis::analyse(Expr e) {
 Interval IntervalAnalysis::choice_rule(Expr e) {
     Interval a = interval_of(e[0]), b = interval_of(e->operands.back());
     switch (e.op()) {
-    case Op::Min: return {apply(Op::Min, a.min, b.min), apply_to_present(Op::Min, a.max, b.max)};
-    case Op::Max: return {apply_to_present(Op::Max, a.min, b.min), apply(Op::Max, a.max, b.max)};
+    case Op::Min:
+    case Op::Max: return extremum(e.op(), a, b);
     case Op::Select: return point_of(e[0]) ? choose(point_of(e[0]), interval_of(e[1]), b) : hull(interval_of(e[1]), b);
     default: return a;
     }
+}
+
+/// Bounding each term alone is loose where an atom hides one of the others, as in lo + 4 * ((hi - lo + 4) / 4). So
+/// such an atom is also opened up, and the tighter answer kept.
+Interval IntervalAnalysis::sum_rule(const Linear &e, Arena &arena, int depth) {
+    Interval total{arena.index(e.constant), arena.index(e.constant)};
+    for (const Term &term : e.terms) {
+        Expr coefficient = arena.index(term.coefficient);
+        total = sum(total, corners(Op::Mul, interval_of(term.atom), {coefficient, coefficient}));
+    }
+    for (const auto &[atom, scale] : llvm::reverse(e.terms)) {
+        bool is_exact_division = atom.op() == Op::Div && is_const(atom[1]) && scale % atom[1]->value == 0;
+        if (depth == 0 || !varies(atom) || (!is_exact_division && atom.op() != Op::Min && atom.op() != Op::Max))
+            continue;
+        int64_t factor = is_exact_division ? scale / atom[1]->value : scale;
+        auto cancels = [&](Expr arm) {
+            return llvm::any_of(Linear(arm).terms, [&](const Term &inner) {
+                int64_t outer = e.coefficient_of(inner.atom);
+                return outer != 0 && (outer > 0) != ((inner.coefficient > 0) == (factor > 0)) && varies(inner.atom);
+            });
+        };
+        if (llvm::none_of(atom->operands, cancels)) continue;
+        auto with = [&, atom = atom, scale = scale](Expr arm) {
+            Linear opened = e;
+            return opened.try_add(Linear(atom), -scale) && opened.try_add(Linear(arm), factor)
+                       ? sum_rule(opened, arena, depth - 1)
+                       : Interval{};
+        };
+        Interval other = with(atom[0]);
+        if (is_exact_division) {
+            Expr dropped = arena.index(factor - scale); // By rounding down, at most.
+            other = sum(other, {min(dropped, 0), max(dropped, 0)});
+        } else {
+            other = extremum((atom.op() == Op::Min) == (scale > 0) ? Op::Min : Op::Max, other, with(atom[1]));
+        }
+        return {apply_to_present(Op::Max, total.min, other.min), apply_to_present(Op::Min, total.max, other.max)};
+    }
+    return total;
 }
 
 Interval IntervalAnalysis::integer_rule(Expr e) {
@@ -162,14 +222,7 @@ Interval IntervalAnalysis::integer_rule(Expr e) {
     Interval b = e->operands.size() < 2 ? Interval{} : interval_of(e[1]);
     auto wrap = [&](const Interval &exact) { return wrapped(type, exact, false, arena); };
     switch (e.op()) {
-    case Op::Sum: {
-        Interval total{arena.index(e->value), arena.index(e->value)};
-        for (size_t i = 0; i < e->operands.size(); i++) {
-            Expr coefficient = arena.index(e->coefficients[i]);
-            total = sum(total, corners(Op::Mul, interval_of(e[i]), {coefficient, coefficient}));
-        }
-        return total;
-    }
+    case Op::Sum: return sum_rule(Linear(e), arena, max_cancelling_depth);
     case Op::Add: return wrap(sum(a, b));
     case Op::Sub: return wrap(sum(a, negated(b)));
     case Op::Mul: return wrap(corners(Op::Mul, a, b));

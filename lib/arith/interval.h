@@ -5,7 +5,7 @@
 // look at the analysed node's constant range, but any choice that depends on the intervals is made by a select.
 #pragma once
 
-#include "ir/expr.h"
+#include "arith/linear.h"
 
 #include <llvm/ADT/DenseMap.h>
 
@@ -21,7 +21,7 @@ struct Interval {
     bool operator==(const Interval &) const = default;
 };
 
-using SymbolIntervals = llvm::SmallDenseMap<const Symbol *, Interval, 8>;
+using SymbolIntervals = llvm::DenseMap<const Symbol *, Interval>;
 
 class IntervalAnalysis {
 public:
@@ -42,6 +42,7 @@ private:
     Expr point_of(Expr e) const;
     Interval interval_of(Expr e) const;
     Result analyse(Expr e);
+    Interval sum_rule(const Linear &e, Arena &arena, int depth);
     Interval integer_rule(Expr e);
     Interval float_rule(Expr e);
     Interval choice_rule(Expr e);

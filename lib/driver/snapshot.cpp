@@ -35,6 +35,9 @@ public:
             redirect_level(function->schedule.compute);
             redirect_level(function->schedule.store);
             for (auto &redirection : function->redirections) redirection.first = find(redirection.first).get();
+            for (const Function *&callee : function->written_callees) callee = find(callee).get();
+            std::erase(function->written_callees, nullptr);
+            if (auto origin = find(function->factored_from.lock().get())) function->factored_from = origin;
         }
     }
 

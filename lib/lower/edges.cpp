@@ -6,6 +6,7 @@
 #include "arith/step.h"
 #include "ir/walk.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/STLExtras.h>
 
@@ -36,7 +37,7 @@ public:
     }
 
     void visit(const Stmt &stmt) {
-        post_order(expressions_of(stmt), [&](Expr e) { return moves(e); }, [&](Expr e) { consider(e); });
+        for (Expr e : expressions_of(stmt)) consider_all(e);
         const auto *loop = as<For>(stmt);
         const auto *branch = as<If>(stmt);
         if (loop) scope_.push_back({loop->counter, {loop->begin, loop->end - 1}, loop->kind});
@@ -74,12 +75,36 @@ private:
         }
     }
 
+    /// What only an unlikely arm needs is gone with that arm, so it is no edge.
+    void consider_all(Expr root) {
+        llvm::SmallVector<Expr, 32> pending{root};
+        llvm::SmallDenseSet<Expr, 32> seen;
+        while (!pending.empty()) {
+            Expr e = pending.pop_back_val();
+            if (!moves(e) || !seen.insert(e).second) continue;
+            consider(e);
+            llvm::append_range(pending, e->operands.drop_back(is_likely_select(e)));
+        }
+    }
+
+    bool is_likely_select(Expr e) const {
+        return e.op() == Op::Select && e[0].op() == Op::Likely && moves(e[0]) && !e[0]->varies_in_time;
+    }
+
     void consider(Expr e) {
         if (e->varies_in_time) return;
         if (e.op() == Op::Likely) add(e, e.arena().boolean(true), e[0]);
         if ((e.op() != Op::Min && e.op() != Op::Max) || !e.type().is_index() || moves(e[0]) == moves(e[1])) return;
         Expr moving = e[moves(e[0]) ? 0 : 1], limit = e[moves(e[0]) ? 1 : 0];
-        add(e, moving, e.op() == Op::Min ? le(moving, limit) : le(limit, moving));
+        // A clamp of a likely select is steady when the select is, and its likely arm is in range.
+        Expr selects_steady = e.arena().boolean(true);
+        Expr usual = Rewriter([&](Expr part) { return moves(part); },
+                              [&](Expr original, Expr rebuilt) {
+                                  if (original.op() != Op::Likely) return rebuilt;
+                                  selects_steady = both(selects_steady, rebuilt);
+                                  return e.arena().boolean(true);
+                              })(moving);
+        add(e, moving, both(selects_steady, e.op() == Op::Min ? le(usual, limit) : le(limit, usual)));
     }
 
     /// Null if nothing is found that makes `condition` hold throughout the inner loops.

@@ -103,6 +103,8 @@ std::vector<bool> find_pointwise(const Plan &plan) {
 
 void check_overlaps(Plan &plan) {
     std::vector<bool> is_pointwise = find_pointwise(plan);
+    std::string outputs =
+        plan.request.outputs.size() == 1 ? "the output of " + plan.request.outputs[0]->name : "an output";
     for (const Func &func : plan.program.funcs) {
         if (func.argument < 0) continue;
         for (int index = func.argument; index < func.argument + int(func.types.size()); index++) {
@@ -114,11 +116,11 @@ void check_overlaps(Plan &plan) {
             buffer.may_alias = in_place || (func.is_output() && !plan.assumptions.holds(Assumed::Disjoint));
             buffer.read_only &= !in_place;
             Expr is_allowed = le(overlap, int(in_place ? Overlap::SamePositions : Overlap::None));
-            plan.signature.require(either(is_allowed, negate(argument.used)), ErrorKind::Argument, argument.where,
-                                   {fmt::format("buffer {} overlaps an output, which could overwrite it.\n  Use a "
-                                                "separate buffer. A pipeline can run in "
-                                                "place only if each point reads just its own position.",
-                                                argument.name)});
+            plan.signature.require(
+                either(is_allowed, negate(argument.used)), ErrorKind::Argument, argument.where,
+                {fmt::format("buffer {} overlaps {}, which could overwrite it.\n  Use a separate buffer. A pipeline "
+                             "can run in place only if each point reads just its own position.",
+                             argument.name, outputs)});
         }
     }
 }

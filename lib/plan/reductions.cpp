@@ -210,7 +210,7 @@ void check_reduction_loops(const Program &program, Nest &nest) {
             nest.regrouping.emplace();
         else if (schedule.allow_race_conditions)
             continue;
-        else if (!loop.is_sequential() && !(nest.may_use_atomics && commutes))
+        else if (!loop.is_sequential() && !(nest.may_use_atomics && (commutes || schedule.override_associativity_test)))
             refuse_race(nest, loop);
         else if (!in_order)
             refuse_order(nest, loop);

@@ -8,7 +8,7 @@ TEST_CASE("each element of a tuple has storage of its own type") {
     const Target target = each_target();
     Func g("g"), f("f");
     g(x) = Tuple(cast<uint8_t>(x * 40), cast<double>(x) / 4, x % 3 == 0);
-    f(x) = Tuple(select(g(x)[2], g(x + 1)[1], g(x - 1)[0]), g(x)[2]);
+    f(x) = Tuple(select(g(x)[2], g(x + 1)[1], cast<double>(g(x - 1)[0])), g(x)[2]);
     g.compute_root().vectorize(x, 4);
     spread(g, x, target);
     spread(f, x, target);
