@@ -66,7 +66,8 @@ private:
 
     Expr choose(const Buffer *buffer, Expr slot, llvm::function_ref<Expr(Expr own)> fetch) {
         Expr result;
-        for (const Candidate &candidate : llvm::reverse(candidates(buffer, slot))) {
+        std::vector<Candidate> all = candidates(buffer, slot);
+        for (const Candidate &candidate : llvm::reverse(all)) {
             Expr value = fetch(load(buffer, candidate.slot));
             result = result ? select(candidate.is_chosen, value, result) : value;
         }

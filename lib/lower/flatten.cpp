@@ -53,7 +53,7 @@ bool Flattener::is_this_thread(int axis, Expr owner) {
     Expr self = position_[axis] ? position_[axis] : kernel_->thread_index[axis]->expr;
     if (owner == self) return true;
     Prover prover;
-    for (const Level *loop : llvm::reverse(plan::levels_between(nest_.loops.back(), nullptr))) {
+    for (const Level *loop : plan::levels_between(nest_.loops.back(), nullptr)) {
         if (!loop->nest) continue;
         prover.assume(lt(loop->value, loop->extent));
         for (Expr guard : loop->guards) prover.assume(guard);

@@ -64,6 +64,8 @@ private:
     void settle(Nest &nest) {
         Prover::Scope scope(prover_);
         prover_.assume(nest.box.used);
+        for (const Interval &range : nest.box.dimensions)
+            if (range.bounded()) prover_.assume(le(range.min, range.max));
         shape_loops(plan_, nest, prover_);
         if (nest.regrouping) settle_regrouping(plan_.program, nest);
         for (Level *loop : nest.loops) {

@@ -28,6 +28,26 @@ Region Regions::output_region(const Func &func) {
     return region;
 }
 
+/// Two bounds, each tight where the other is not. Ranging over the loops forgets their guards; starting from what
+/// consumers touch knows only how far a tail can go, and not whether it does.
+Region Regions::covered(const Nest &nest, const Level &level, llvm::ArrayRef<Level *> loops) {
+    Region box = over_all_iterations(nest.computed, loops);
+    if (loops.empty()) return box;
+    const Region &wanted = needs(*nest.instance, level, Kind::Touched).boxes[stage_number(nest)];
+    box.used = both(box.used, wanted.used);
+    for (const auto &[range, limit, own, computed] :
+         llvm::zip_equal(box.dimensions, wanted.dimensions, nest.box.dimensions, nest.computed.dimensions)) {
+        if (!range.bounded()) continue;
+        Prover::Scope scope(prover_);
+        prover_.assume(le(own.min, own.max));
+        int64_t below = prover_.upper_bound(own.min - computed.min),
+                above = prover_.upper_bound(computed.max - own.max);
+        if (Range{below, below}.fits(int32_type)) range.min = max(range.min, limit.min - below);
+        if (Range{above, above}.fits(int32_type)) range.max = min(range.max, limit.max + above);
+    }
+    return box;
+}
+
 Accesses &Regions::accesses(const Nest &nest, const Level &level, Kind kind) {
     // Kinds that agree share their work.
     std::vector<Level *> loops;
@@ -40,7 +60,7 @@ Accesses &Regions::accesses(const Nest &nest, const Level &level, Kind kind) {
     if (auto found = accesses_.find({&nest, &level, kind}); found != accesses_.end()) return found->second;
 
     Region box = level.nest == &nest     ? own_boxes_.at(&level)
-                 : kind == Kind::Touched ? over_all_iterations(nest.computed, loops)
+                 : kind == Kind::Touched ? covered(nest, level, loops)
                                          : needs(*nest.instance, level, kind).boxes[stage_number(nest)];
     return accesses_.try_emplace({&nest, &level, kind}, plan_.program, nest, box, prover_).first->second;
 }

@@ -44,6 +44,7 @@ private:
     Needs spread_over_stages(const Instance &instance, Region region);
     Region read_by_consumers(const Instance &instance, const Level &level, Kind kind);
     Accesses &accesses(const Nest &nest, const Level &level, Kind kind);
+    Region covered(const Nest &nest, const Level &level, llvm::ArrayRef<Level *> loops);
     Region output_region(const Func &func);
 
     Plan &plan_;
