@@ -176,13 +176,14 @@ static int allocate(heddle_context *context, const char *name, uint64_t bytes, u
     if (status) return status;
     visit in = enter(context);
     cuda_address memory = 0;
+    const uint64_t padded = (bytes + 3) / 4 * 4; // An atomic update of 8 or 16 bits swaps the whole word around it.
     if (!in.device->pool) {
-        CALL(in, cuMemAlloc_v2, &memory, bytes);
-    } else if (CALL(in, cuMemAllocFromPoolAsync, &memory, bytes, in.device->pool, context->stream) ==
+        CALL(in, cuMemAlloc_v2, &memory, padded);
+    } else if (CALL(in, cuMemAllocFromPoolAsync, &memory, padded, in.device->pool, context->stream) ==
                CUDA_OUT_OF_MEMORY) {
         in.result = driver.cuCtxSynchronize(); // Frees that are still queued may make room.
         CALL(in, cuMemPoolTrimTo, in.device->pool, 0);
-        CALL(in, cuMemAllocFromPoolAsync, &memory, bytes, in.device->pool, context->stream);
+        CALL(in, cuMemAllocFromPoolAsync, &memory, padded, in.device->pool, context->stream);
     }
     *address = memory;
     if (!leave(in)) return HEDDLE_OK;
