@@ -4,6 +4,7 @@
 #include <heddle/boundary_conditions.h>
 #include <heddle/buffer.h>
 #include <heddle/callable.h>
+#include <heddle/cuda_kernel.h>
 #include <heddle/error.h>
 #include <heddle/expr.h>
 #include <heddle/func.h>
