@@ -1,0 +1,81 @@
+// What kernels of many blocks and threads compute, in every type and at any shape.
+#include "correctness/extremes.h"
+
+#include <cmath>
+
+namespace heddle::test {
+namespace {
+
+TEST_CASE("a launch in each turn of a host loop adds arrays of any type") {
+    const Target target = each_gpu_target();
+    const Type type = GENERATE(filter([](const Type &t) { return !t.is_bool(); }, from_range(all_types())));
+    CAPTURE(type);
+    const Box box{{0, 128}, {0, 5}, {0, 3}};
+    // Halved, as int64 may not overflow.
+    const Expr a = noise(type, box)(x, y, z) / 2, b = noise(type, {{0, 129}, {0, 5}, {0, 3}})(x, y, z) / 2;
+    Func f("f");
+    f(x, y, z) = a + b;
+    f.gpu_blocks(y).gpu_threads(x);
+    CHECK(verify(f, target, box).execution().launches.size() == 3);
+}
+
+TEST_CASE("a sigmoid of a sigmoid is accurate, far into both tails") {
+    const Target target = each_target();
+    const Type type = GENERATE(Float(16), BFloat(16), Float(32), Float(64));
+    CAPTURE(type);
+    const auto sigmoid = [](const auto &value) { return 1 / (1 + exp(-value)); };
+    Func f("f");
+    f(x) = cast<double>(sigmoid(sigmoid(cast(type, cast<float>(x * x * x) / 256))));
+    if (target.has_gpu_feature()) f.gpu_tile(x, xi, 128);
+    Buffer<double> out(513);
+    out.set_min(-256);
+    f.realize(out, target);
+    const double tolerance = type == Float(64) ? 1e-14 : type == Float(32) ? 1e-6 : 1e-2;
+    out.for_each_element([&](int i) {
+        const double inner = 1 / (1 + std::exp(-i * i * i / 256.0));
+        REQUIRE(std::abs(out(i) - 1 / (1 + std::exp(-inner))) < tolerance);
+    });
+}
+
+TEST_CASE("a large block's masked tail touches nothing past a length that is known at run time") {
+    const Target target = each_gpu_target();
+    const int threads = GENERATE(128, 1024);
+    ImageParam a(Float(32), 1, "a"), b(Float(16), 1, "b");
+    Func f("f");
+    f(x) = a(x) * 2 + cast<float>(b(x));
+    f.gpu_tile(x, xi, threads, TailStrategy::GuardWithIf);
+    for (const int length : {1, 1024, 1030, 2047}) {
+        CAPTURE(threads, length);
+        a.set(noise(Float(32), {{0, length}}));
+        b.set(noise(Float(16), {{0, length}}));
+        const Execution execution = verify(f, target, {{0, length}}).execution();
+        CHECK(execution["f"].stores == length);
+        CHECK(execution.launches.at(0).blocks[0] == (length + threads - 1) / threads);
+    }
+}
+
+TEST_CASE("one compiled kernel serves every shape") {
+    const Target target = each_gpu_target();
+    ImageParam in(Int(32), 2, "in");
+    Func f("f");
+    f(x, y) = in(in.width() - 1 - x, y) + in.height();
+    if (GENERATE(false, true)) {
+        f.gpu_tile(x, y, xi, yi, 16, 8);
+    } else {
+        f.gpu_single_thread();
+    }
+    const Callable flip = f.compile_to_callable({in}, target);
+    for (const auto &[width, height] : {std::pair(32, 32), {1, 16}, {27, 13}, {40, 1}}) {
+        const Buffer<int> source = noise(Int(32), {{0, width}, {0, height}});
+        const Buffer<int> out(width, height);
+        flip(source, out);
+        int wrong = 0;
+        for (int j = 0; j < height; j++) {
+            for (int i = 0; i < width; i++) wrong += out(i, j) != source(width - 1 - i, j) + height;
+        }
+        CHECK(wrong == 0);
+    }
+}
+
+} // namespace
+} // namespace heddle::test
