@@ -42,23 +42,31 @@ struct Blur {
         across.compute_at(output, tx).vectorize(x).unroll(y);
         return {{input}, output};
     }
+
+    /// Likewise, 16 bytes wide. The thread first loads its input into registers, in vectors that are aligned as the
+    /// three overlapping ones of the first pass cannot be.
+    Program staged(int rows, int threads_across, int threads_down) {
+        constexpr int lanes = 8;
+        output.tile(x, y, xi, yi, lanes, rows).vectorize(xi).unroll(yi);
+        output.gpu_tile(x, y, tx, ty, threads_across, threads_down);
+        across.compute_at(output, tx).vectorize(x).unroll(y);
+        Func samples = input.in(across);
+        Var column = samples.args()[0], row = samples.args()[1];
+        samples.compute_at(output, tx).vectorize(column, lanes, TailStrategy::GuardWithIf).unroll(column).unroll(row);
+        return {{input}, output};
+    }
 };
 
-std::vector<double> reference(const Setting &setting, const std::vector<const void *> &inputs) {
+Expected reference(const Setting &setting, const std::vector<const void *> &inputs) {
     const auto *input = static_cast<const uint16_t *>(inputs[0]);
-    size_t pitch = setting.inputs[0].extents[0], width = setting.output.extents[0], height = setting.output.extents[1];
-    auto across = [&](size_t x, size_t y) {
-        const uint16_t *left = input + y * pitch + x;
-        return (left[0] + left[1] + left[2]) / 3;
+    size_t pitch = setting.inputs[0].extents[0], width = setting.output.extents[0];
+    return [=](size_t i) {
+        auto across = [&](size_t down) {
+            const uint16_t *left = input + (i / width + down) * pitch + i % width;
+            return (left[0] + left[1] + left[2]) / 3;
+        };
+        return (across(0) + across(1) + across(2)) / 3;
     };
-    std::vector<double> output(width * height);
-    for (size_t y = 0; y < height; y++) {
-        for (size_t x = 0; x < width; x++) {
-            int mean = (across(x, y) + across(x, y + 1) + across(x, y + 2)) / 3;
-            output[y * width + x] = mean;
-        }
-    }
-    return output;
 }
 
 Setting sized(int width, int height) {
@@ -82,9 +90,12 @@ Workload blur() {
     Setting cuda = sized(8192, 8192);
     cuda.peers = {"halide", "copy"};
     cuda.variants = {
+        {"staged8x4", [](const Target &) { return Blur().staged(4, 32, 4); }, true},
+        {"staged8x2", [](const Target &) { return Blur().staged(2, 32, 8); }, true},
+        {"staged8x8", [](const Target &) { return Blur().staged(8, 32, 4); }, true},
+        {"staged8x4wide", [](const Target &) { return Blur().staged(4, 128, 1); }, true},
+        {"staged8x8wide", [](const Target &) { return Blur().staged(8, 128, 1); }, true},
         {"2x8", [](const Target &) { return Blur().per_thread(2, 8, 128); }},
-        {"2x16", [](const Target &) { return Blur().per_thread(2, 16, 128); }},
-        {"4x4", [](const Target &) { return Blur().per_thread(4, 4, 128); }},
         {"4x8", [](const Target &) { return Blur().per_thread(4, 8, 128); }},
         {"8x4", [](const Target &) { return Blur().per_thread(8, 4, 128); }},
     };

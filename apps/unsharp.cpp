@@ -87,7 +87,7 @@ struct Unsharp {
     }
 };
 
-std::vector<double> reference(const Setting &setting, const std::vector<const void *> &inputs) {
+Expected reference(const Setting &setting, const std::vector<const void *> &inputs) {
     const auto *input = static_cast<const float *>(inputs[0]);
     int width = setting.output.extents[0], height = setting.output.extents[1];
     size_t plane = static_cast<size_t>(width) * height;
@@ -107,7 +107,7 @@ std::vector<double> reference(const Setting &setting, const std::vector<const vo
             for (size_t i = at(x, y); i < 3 * plane; i += plane) output[i] = ratio * input[i];
         }
     }
-    return output;
+    return table(std::move(output));
 }
 
 Setting sized(int width, int height) {
@@ -137,7 +137,7 @@ Workload unsharp() {
         {"columns128x16", [](const Target &) { return Unsharp().columns(128, 16); }},
         {"staged64x16", [](const Target &) { return Unsharp().staged(64, 16, 4); }},
     };
-    return {"unsharp", cpu, cuda, sized, reference, 1e-4};
+    return {"unsharp", cpu, cuda, sized, reference, {1e-4}};
 }
 
 } // namespace apps

@@ -1,4 +1,5 @@
-// What an app gives the demo and the benchmark. Apps use Halide's API alone, so one source builds against both.
+// What an app gives the demo and the benchmark. Those in this folder use Halide's API alone, so one source builds
+// against both.
 #pragma once
 
 #include <Halide.h>
@@ -20,6 +21,7 @@ struct Program {
 struct Variant {
     std::string name;
     std::function<Program(const Halide::Target &)> build;
+    bool heddle_only = false; ///< Halide does not compile it.
 };
 
 /// A dense array, innermost dimension first.
@@ -37,14 +39,26 @@ struct Setting {
     std::vector<std::string> peers;
 };
 
+/// The right value of each output element, by its offset. Many threads call it at once.
+using Expected = std::function<double(size_t)>;
+
+inline Expected table(std::vector<double> values) {
+    return [values = std::move(values)](size_t i) { return values.at(i); };
+}
+
+/// An element may be off by `relative` times its magnitude, or times `least_magnitude` where that is larger.
+struct Tolerance {
+    double relative = 0, least_magnitude = 1;
+};
+
 struct Workload {
     std::string name;
     Setting cpu, cuda;
     /// The shapes for an output of another size, with no variants or peers. Tests use small, awkward sizes.
     std::function<Setting(int width, int height)> sized;
-    /// Every output element, computed in plain C++ from the inputs' data.
-    std::function<std::vector<double>(const Setting &, const std::vector<const void *> &inputs)> reference;
-    double tolerance = 0; ///< An element may be off by this much, times its magnitude where that is above 1.
+    /// Computed in plain C++ from the inputs' data, which must outlive the result.
+    std::function<Expected(const Setting &, const std::vector<const void *> &inputs)> reference;
+    Tolerance tolerance;
 };
 
 /// The name of a variant's function in the library that Halide builds.
@@ -55,7 +69,7 @@ inline std::string halide_symbol(const Workload &workload, bool cuda, const Vari
 Workload blur();
 Workload unsharp();
 
-inline std::vector<Workload> workloads() {
+inline std::vector<Workload> portable_workloads() {
     return {blur(), unsharp()};
 }
 

@@ -6,7 +6,7 @@
 #include <dlfcn.h>
 #include <heddle/runtime.h>
 
-#include <map>
+#include <array>
 #include <memory>
 
 namespace apps {
@@ -18,12 +18,28 @@ uint64_t device_address(Halide::Buffer<> &array, bool writes = false) {
 }
 
 template <typename Function>
-Function *halide_function(const Trial &trial, const std::string &symbol) {
-    if (trial.halide_library.empty()) throw std::runtime_error("the peer `halide` needs --halide LIBRARY");
-    void *library = dlopen(trial.halide_library.c_str(), RTLD_NOW | RTLD_LOCAL);
+Function *library_function(const std::string &path, const std::string &symbol) {
+    void *library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
     void *function = library ? dlsym(library, symbol.c_str()) : nullptr;
     if (!function) throw std::runtime_error(dlerror());
     return reinterpret_cast<Function *>(function);
+}
+
+template <typename Function>
+Function *halide_function(const Trial &trial, const std::string &symbol) {
+    return library_function<Function>(trial.options.halide_library, symbol);
+}
+
+struct Addresses {
+    uint64_t input, output;
+};
+
+/// Of each data set's first input and its output.
+std::vector<Addresses> device_addresses(Trial &trial) {
+    std::vector<Addresses> addresses(trial.sets.size());
+    for (size_t i = 0; i < addresses.size(); i++)
+        addresses[i] = {device_address(trial.sets[i].arrays()[0]), device_address(trial.sets[i].output())};
+    return addresses;
 }
 
 Contender halide_peer(Trial &trial, const Variant &variant) {
@@ -52,14 +68,50 @@ Contender halide_peer(Trial &trial, const Variant &variant) {
 }
 
 /// The floor for a workload that reads and writes as many bytes as its output has.
-Contender copy_peer(Trial &trial, const Variant &) {
+Contender copy_peer(Trial &trial) {
     size_t bytes = trial.sets[0].output().size_in_bytes();
     if (!trial.cuda || trial.sets[0].arrays()[0].size_in_bytes() < bytes)
         throw std::logic_error("the peer `copy` needs a GPU, and a first input as large as the output");
-    std::vector<std::pair<uint64_t, uint64_t>> addresses;
-    for (DataSet &set : trial.sets)
-        addresses.emplace_back(device_address(set.output()), device_address(set.arrays()[0]));
-    return {"copy", [=](size_t set) { cuda::copy(addresses[set].first, addresses[set].second, bytes); }, false};
+    std::vector<Addresses> addresses = device_addresses(trial);
+    return {"copy", [=](size_t set) { cuda::copy(addresses[set].output, addresses[set].input, bytes); }, false};
+}
+
+Contender cub_peer(Trial &trial) {
+    auto *algorithm =
+        library_function<int(uint64_t, uint64_t, int)>(trial.options.cub_library, "cub_" + trial.workload.name);
+    std::vector<Addresses> addresses = device_addresses(trial);
+    return {"cub", [=, count = trial.setting().inputs[0].extents[0]](size_t set) {
+                if (int status = algorithm(addresses[set].input, addresses[set].output, count))
+                    throw std::runtime_error("CUB gave CUDA error " + std::to_string(status));
+            }};
+}
+
+/// The workload `launch`, with nothing between the caller and cuLaunchKernel.
+Contender driver_peer(Trial &trial) {
+    constexpr const char *ptx = R"(
+        .version 7.0
+        .target sm_50
+        .address_size 64
+        .visible .entry increment(.param .u64 input, .param .u64 output) {
+            .reg .u32 thread;
+            .reg .u64 from, to;
+            .reg .f32 value;
+            ld.param.u64 from, [input];
+            ld.param.u64 to, [output];
+            mov.u32 thread, %tid.x;
+            mad.wide.u32 from, thread, 4, from;
+            mad.wide.u32 to, thread, 4, to;
+            ld.global.f32 value, [from];
+            add.f32 value, value, 1.0;
+            st.global.f32 [to], value;
+            ret;
+        })";
+    void *kernel = cuda::load_kernel(ptx, "increment");
+    unsigned threads = trial.setting().output.extents[0];
+    return {"driver", [=, addresses = device_addresses(trial)](size_t set) mutable {
+                std::array<void *, 2> arguments = {&addresses[set].input, &addresses[set].output};
+                cuda::launch(kernel, threads, arguments.data());
+            }};
 }
 
 } // namespace
@@ -73,20 +125,22 @@ Contender heddle_contender(Trial &trial, const Variant &variant, bool fast_math)
             [&trial, callable](size_t set) { trial.sets[set].run(callable); }};
 }
 
-Contender peer_contender(const std::string &peer, Trial &trial, const Variant &variant) {
-    static const std::map<std::string, Contender (*)(Trial &, const Variant &)> peers = {
-        {"halide", halide_peer},
-        {"copy", copy_peer},
-    };
-    if (!peers.contains(peer)) throw std::logic_error("no peer is named " + peer);
-    return peers.at(peer)(trial, variant);
+std::optional<Contender> peer_contender(const std::string &peer, Trial &trial, const Variant &variant) {
+    if (peer == "copy") return copy_peer(trial);
+    if (peer == "driver") return driver_peer(trial);
+    if (peer == "cub" && !trial.options.cub_library.empty()) return cub_peer(trial);
+    if (peer == "halide" && !trial.options.halide_library.empty() && !variant.heddle_only)
+        return halide_peer(trial, variant);
+    return std::nullopt;
 }
 
-void verify(const Contender &contender, Trial &trial, const std::vector<double> &expected) {
+void verify(const Contender &contender, Trial &trial, const Expected &expected) {
     DataSet &set = trial.sets[0];
-    set.poison_output();
-    // Peers write through raw addresses, so say beforehand that the result will be on the device.
-    if (trial.cuda) device_address(set.output(), true);
+    // Peers write through raw addresses, so this also says beforehand that the result will be on the device.
+    if (trial.cuda)
+        cuda::fill(device_address(set.output(), true), DataSet::poison, set.output().size_in_bytes());
+    else
+        set.poison_output();
     contender.run(0);
     if (trial.cuda) cuda::synchronize();
     if (auto fault = set.mismatch(expected, trial.workload.tolerance))

@@ -1,6 +1,7 @@
 // Heddle and its peers, each reduced to "run once on this data". All of them work on the very same memory.
 #pragma once
 
+#include "bench/options.h"
 #include "common/data.h"
 
 namespace apps {
@@ -16,16 +17,17 @@ struct Contender {
 struct Trial {
     const Workload &workload;
     bool cuda;
-    std::string halide_library;
+    const Options &options;
     std::vector<DataSet> sets;
 
     const Setting &setting() const { return cuda ? workload.cuda : workload.cpu; }
 };
 
 Contender heddle_contender(Trial &trial, const Variant &variant, bool fast_math);
-Contender peer_contender(const std::string &peer, Trial &trial, const Variant &variant);
+/// Nothing if the peer is not here, cannot run this variant, or is timed by pytorch.py.
+std::optional<Contender> peer_contender(const std::string &peer, Trial &trial, const Variant &variant);
 
 /// Runs the contender on the first data set, and throws unless its output is the reference's.
-void verify(const Contender &contender, Trial &trial, const std::vector<double> &expected);
+void verify(const Contender &contender, Trial &trial, const Expected &expected);
 
 } // namespace apps

@@ -1,109 +1,155 @@
-// The program behind tools/bench, which passes it the paths of Halide's side.
+// The program behind tools/bench, which passes it the paths of the peers. Each workload is timed by a new copy of it,
+// so that one that crashes, or leaves the GPU's context unusable, does not take the others with it.
 #include "bench/measure.h"
+#include "bench/process.h"
 #include "common/cuda_driver.h"
+#include "kernels/kernels.h"
 
 #include <heddle/runtime.h>
 
-#include <cstdio>
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <future>
 #include <iostream>
 #include <map>
-#include <set>
+#include <sstream>
 
 namespace apps {
 
 namespace {
 
-constexpr const char *usage = "usage: tools/bench [--json FILE] [--target cpu|cuda] [--variants] [NAME...]";
-constexpr const char *first_compile = "compile:one_line";
+namespace fs = std::filesystem;
 
-struct Options {
-    std::string json, target, halide_library, halide_first_compile;
-    bool all_variants = false;
-    std::set<std::string> names;
-
-    bool wants(const std::string &name, const std::string &on) const {
-        return (names.empty() || names.contains(name)) && (target.empty() || target == on);
+class Session {
+public:
+    explicit Session(Options options) : options_(std::move(options)) {}
+    Session(const Session &) = delete;
+    Session &operator=(const Session &) = delete;
+    ~Session() {
+        std::error_code ignored;
+        if (!scratch_.empty()) fs::remove_all(scratch_, ignored);
     }
+
+    bool run() {
+        bool has_gpu = options_.target != "cpu" && Halide::host_supports_target_device(Halide::Target("host-cuda"));
+        if (options_.target == "cuda" && !has_gpu) throw std::runtime_error("this machine has no CUDA device");
+        if (!options_.json.empty() && !std::ofstream(options_.json, std::ios::app))
+            throw std::runtime_error("cannot write " + options_.json);
+        std::cout << "cpu: " << Halide::get_host_target().to_string() << ", " << heddle_get_num_threads()
+                  << " threads\n";
+        if (options_.target != "cpu")
+            std::cout << "cuda: " << (has_gpu ? cuda::device_name() : "no device, so its rows are skipped") << '\n';
+        std::cout.flush();
+
+        if (has_gpu && !options_.no_peers && !options_.peer_sources.empty()) {
+            auto cub_is_built = std::async(std::launch::async, [this] { return build_cub(); });
+            time_torch();
+            if (!cub_is_built.get()) failures_.emplace_back("cub");
+        }
+        for (const Workload &workload : workloads_) {
+            time_workload(workload, false);
+            if (has_gpu) time_workload(workload, true);
+        }
+        if (options_.wants(first_compile, "cpu")) time_first_compile();
+
+        print_table(results_);
+        for (const std::string &failure : failures_) std::cout << "FAILED, as reported above: " << failure << '\n';
+        if (!options_.json.empty()) write_json(options_.json, results_);
+        return failures_.empty();
+    }
+
+private:
+    bool needs(const Workload &workload, const std::string &peer) const {
+        return std::ranges::count(workload.cuda.peers, peer) > 0 && !options_.variants(workload, true).empty();
+    }
+
+    /// False if nvcc is there, and fails.
+    bool build_cub() {
+        if (std::ranges::none_of(workloads_, [&](const Workload &each) { return needs(each, "cub"); })) return true;
+        std::string folder = fs::temp_directory_path() / "heddle-bench-XXXXXX";
+        if (!mkdtemp(folder.data())) throw std::runtime_error("cannot make " + folder);
+        scratch_ = folder;
+        std::string library = scratch_ / "cub.so";
+        for (const char *nvcc : {"nvcc", "/usr/local/cuda/bin/nvcc"}) {
+            Finished built = run_program({nvcc, "-O3", "-arch=native", "-shared", "-Xcompiler=-fPIC", "-o", library,
+                                          options_.peer_sources + "/cub.cu"});
+            if (built.succeeded) options_.cub_library = library;
+            if (built.started) return built.succeeded;
+        }
+        std::cerr << "bench: the peer cub is skipped: nvcc is not installed\n";
+        return true;
+    }
+
+    void time_torch() {
+        std::vector<std::string> jobs;
+        for (const Workload &workload : workloads_) {
+            for (const char *peer : {"torch", "torch.compile"}) {
+                if (!needs(workload, peer)) continue;
+                std::string &job = jobs.emplace_back(workload.name + "," + peer);
+                for (int extent : workload.cuda.inputs[0].extents) job += "," + std::to_string(extent);
+            }
+        }
+        if (jobs.empty()) return;
+        jobs.insert(jobs.begin(), {"python3", options_.peer_sources + "/pytorch.py"});
+        Finished script = run_program(jobs);
+        if (!script.succeeded) failures_.emplace_back("PyTorch");
+        std::istringstream lines(script.output);
+        for (std::string name, peer; lines >> name >> peer;) lines >> torch_us_[{name, peer}];
+    }
+
+    void time_workload(const Workload &workload, bool cuda) {
+        std::vector<std::string> names;
+        for (const auto &[name, variant] : options_.variants(workload, cuda)) names.push_back(name);
+        if (names.empty()) return;
+        size_t before = results_.size();
+        if (run_worker(workload, cuda, names)) return;
+        failures_.push_back(workload.name + (cuda ? " on cuda" : " on cpu"));
+        if (results_.size() > before || names.size() == 1) return;
+        std::cerr << "bench: trying each variant of " << workload.name << " alone\n";
+        for (const std::string &name : names) run_worker(workload, cuda, {name});
+    }
+
+    bool run_worker(const Workload &workload, bool cuda, std::vector<std::string> words) {
+        words.insert(words.begin(), {self_, "--worker", "--target", cuda ? "cuda" : "cpu", "--halide",
+                                     options_.halide_library, "--cub", options_.cub_library});
+        if (options_.no_peers) words.emplace_back("--no-peers");
+        Finished worker = run_program(words);
+        std::istringstream lines(worker.output);
+        for (Result result; lines >> result;) {
+            if (auto timed = torch_us_.find({workload.name, result.peer}); timed != torch_us_.end())
+                result.peer_us = timed->second;
+            results_.push_back(result);
+            // So that a run that is cut short leaves what it had.
+            if (!options_.json.empty()) write_json(options_.json, results_);
+        }
+        return worker.succeeded;
+    }
+
+    void time_first_compile() {
+        if (options_.halide_first_compile.empty() || options_.no_peers)
+            std::cout << first_compile << " is skipped: it needs Halide's compiler\n";
+        else
+            results_.push_back(measure_first_compile(fs::path(self_).replace_filename("heddle_first_compile"),
+                                                     options_.halide_first_compile));
+    }
+
+    Options options_;
+    const std::vector<Workload> workloads_ = all_workloads();
+    const std::string self_ = fs::read_symlink("/proc/self/exe");
+    fs::path scratch_;
+    std::map<std::pair<std::string, std::string>, double> torch_us_; ///< By workload and peer.
+    std::vector<Result> results_;
+    std::vector<std::string> failures_;
 };
 
-Options parse(const std::vector<std::string> &words) {
-    Options options;
-    const std::map<std::string, std::string *> valued = {{"--json", &options.json},
-                                                         {"--target", &options.target},
-                                                         {"--halide", &options.halide_library},
-                                                         {"--halide-first-compile", &options.halide_first_compile}};
-    std::set<std::string> known = {first_compile};
-    for (const Workload &workload : workloads()) known.insert(workload.name);
-    for (size_t i = 0; i < words.size(); i++) {
-        const std::string &word = words[i];
-        if (word == "--variants") {
-            options.all_variants = true;
-        } else if (valued.contains(word) && i + 1 < words.size()) {
-            *valued.at(word) = words[++i];
-        } else if (known.contains(word)) {
-            options.names.insert(word);
-        } else if (word.starts_with('-')) {
-            throw std::invalid_argument(usage);
-        } else {
-            std::string choices;
-            for (const std::string &name : known) choices += " " + name;
-            throw std::invalid_argument("no workload is named " + word + "; there are:" + choices);
-        }
-    }
-    if (!options.target.empty() && options.target != "cpu" && options.target != "cuda")
-        throw std::invalid_argument(usage);
-    return options;
-}
-
-void write_json(const std::string &path, const std::vector<Result> &results) {
-    std::ofstream file(path);
-    const char *separator = "\n";
-    file << '[';
-    for (const Result &result : results) {
-        file << separator << R"(  {"name": ")" << result.name << R"(", "target": ")" << result.target
-             << R"(", "heddle_us": )" << result.heddle_us << R"(, "heddle_default_us": )" << result.heddle_default_us
-             << R"(, "peer": ")" << result.peer << R"(", "peer_us": )" << result.peer_us << '}';
-        separator = ",\n";
-    }
-    if (!(file << "\n]\n" << std::flush)) throw std::runtime_error("cannot write " + path);
-}
-
-bool run(const Options &options) {
-    bool has_gpu = options.target != "cpu" && Halide::host_supports_target_device(Halide::Target("host-cuda"));
-    if (options.target == "cuda" && !has_gpu) throw std::runtime_error("this machine has no CUDA device");
-    if (!options.json.empty() && !std::ofstream(options.json, std::ios::app))
-        throw std::runtime_error("cannot write " + options.json);
-    std::printf("cpu: %s, %d threads\n", Halide::get_host_target().to_string().c_str(), heddle_get_num_threads());
-    if (options.target != "cpu")
-        std::printf("cuda: %s\n", has_gpu ? cuda::device_name().c_str() : "no device, so its rows are skipped");
-    std::printf("\n%-24s %-6s %12s %12s  %-14s %12s %7s\n", "name", "target", "fast_math us", "default us", "peer",
-                "peer us", "ratio");
-
+bool work(const Options &options) {
     std::vector<Result> results;
-    auto report = [&](const Result &result) {
-        std::printf("%-24s %-6s %12.1f %12.1f  %-14s %12.1f %7.3f\n", result.name.c_str(), result.target.c_str(),
-                    result.heddle_us, result.heddle_default_us, result.peer.c_str(), result.peer_us,
-                    result.heddle_us / result.peer_us);
-        std::fflush(stdout);
-        results.push_back(result);
-    };
     bool all_ran = true;
-    for (const Workload &workload : workloads()) {
-        if (options.wants(workload.name, "cpu"))
-            all_ran &= measure(workload, false, options.all_variants, options.halide_library, report);
-        if (options.wants(workload.name, "cuda") && has_gpu)
-            all_ran &= measure(workload, true, options.all_variants, options.halide_library, report);
-    }
-    if (options.wants(first_compile, "cpu")) {
-        auto heddle_program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("heddle_first_compile");
-        if (options.halide_first_compile.empty())
-            std::printf("%s is skipped: Halide's compiler is not here\n", first_compile);
-        else
-            report(measure_first_compile(heddle_program, options.halide_first_compile));
-    }
-    if (!options.json.empty()) write_json(options.json, results);
+    for (const Workload &workload : all_workloads())
+        all_ran &= measure(workload, options.target == "cuda", options, results);
+    for (const Result &result : results) std::cout << result;
+    std::cout.flush();
     return all_ran;
 }
 
@@ -112,7 +158,8 @@ bool run(const Options &options) {
 } // namespace apps
 
 int main(int argc, char **argv) try {
-    return apps::run(apps::parse({argv + 1, argv + argc})) ? 0 : 1;
+    apps::Options options = apps::parse_options({argv + 1, argv + argc});
+    return (options.is_worker ? apps::work(options) : apps::Session(options).run()) ? 0 : 1;
 } catch (const std::exception &error) {
     std::cerr << "bench: " << error.what() << '\n';
     return 1;

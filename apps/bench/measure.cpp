@@ -1,24 +1,29 @@
 #include "bench/measure.h"
 
 #include "bench/contenders.h"
+#include "bench/process.h"
 #include "common/cuda_driver.h"
-
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include "common/parallel.h"
 
 #include <algorithm>
-#include <array>
 #include <chrono>
+#include <future>
 #include <iostream>
+#include <map>
 #include <thread>
 
 namespace apps {
 
 namespace {
 
-constexpr int rounds = 25;
-constexpr double batch_us = 15'000;          // Long enough to hide the one wait for the device at its end.
+/// How many batches are timed, and how long each is. On a GPU, that hides the one wait for the device at its end.
+struct Plan {
+    int rounds;
+    double batch_us;
+};
+
+// peers/pytorch.py repeats those that apply to a GPU.
+constexpr Plan cpu_plan{25, 15'000}, gpu_plan{11, 8'000};
 constexpr size_t rotation_bytes = 256 << 20; // Several times the largest cache, so no call finds its data there.
 constexpr size_t most_sets = 16;
 
@@ -40,6 +45,7 @@ std::vector<double> interleaved_medians(const std::vector<std::function<double()
 }
 
 std::vector<double> time_contenders(const std::vector<Contender> &contenders, const Trial &trial) {
+    auto [rounds, batch_us] = trial.cuda ? gpu_plan : cpu_plan;
     size_t next_set = 0;
     auto per_call = [&](const Contender &contender, size_t calls) {
         auto start = std::chrono::steady_clock::now();
@@ -63,56 +69,100 @@ std::vector<double> time_contenders(const std::vector<Contender> &contenders, co
 
 /// Runs a program that prints one number.
 double number_from(const std::string &program) {
-    std::array<int, 2> channel{};
-    if (pipe(channel.data()) != 0) throw std::runtime_error("cannot make a pipe");
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, channel[1], STDOUT_FILENO);
-    std::array<char *, 2> arguments = {const_cast<char *>(program.c_str()), nullptr};
-    pid_t child = 0;
-    int status = posix_spawn(&child, program.c_str(), &actions, nullptr, arguments.data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
-    close(channel[1]);
-    std::array<char, 64> text{};
-    if (status == 0 && waitpid(child, &status, 0) != child) status = 1;
-    bool printed = status == 0 && read(channel[0], text.data(), text.size() - 1) > 0;
-    close(channel[0]);
-    if (!printed) throw std::runtime_error(program + " failed");
-    return std::stod(text.data());
+    Finished finished = run_program({program});
+    if (!finished.succeeded) throw std::runtime_error(program + " failed");
+    return std::stod(finished.output);
+}
+
+/// The contenders of one trial that have been shown to be right, and their times.
+class Field {
+public:
+    explicit Field(Trial &trial)
+        : trial_(trial), expected_(trial.workload.reference(trial.setting(), trial.sets[0].input_data())) {}
+
+    bool all_ran() const { return all_ran_; }
+    bool has(const std::string &key) const { return positions_.contains(key); }
+    /// 0 for one that is not in the field.
+    double time_of(const std::string &key) const { return has(key) ? times_[positions_.at(key)] : 0; }
+
+    void enter(const std::string &key, const std::function<std::optional<Contender>()> &make) {
+        try {
+            std::optional<Contender> contender = make();
+            if (!contender) return;
+            if (contender->writes_result) verify(*contender, trial_, expected_);
+            positions_[key] = contenders_.size();
+            contenders_.push_back(*contender);
+        } catch (const std::exception &error) {
+            std::cerr << "bench: " << key << " on " << (trial_.cuda ? "cuda" : "cpu") << ": " << error.what() << '\n';
+            all_ran_ = false;
+            // After a faulting kernel this throws too, since nothing more can run in this process.
+            if (trial_.cuda) cuda::synchronize();
+        }
+    }
+
+    void time() { times_ = time_contenders(contenders_, trial_); }
+
+private:
+    Trial &trial_;
+    Expected expected_;
+    std::vector<Contender> contenders_;
+    std::map<std::string, size_t> positions_;
+    std::vector<double> times_;
+    bool all_ran_ = true;
+};
+
+/// Only Halide's time depends on the variant.
+std::string peer_key(const std::string &peer, const Workload &workload, const std::string &name) {
+    return (peer == "halide" ? name : workload.name) + ", " + peer;
+}
+
+std::string default_key(const std::string &name) {
+    return name + " without fast_math";
 }
 
 } // namespace
 
-bool measure(const Workload &workload, bool cuda, bool all_variants, const std::string &halide_library,
-             const Report &report) {
-    Trial trial{workload, cuda, halide_library, {}};
+bool measure(const Workload &workload, bool cuda, const Options &options, std::vector<Result> &results) {
+    const auto variants = options.variants(workload, cuda);
+    if (variants.empty()) return true;
+    Trial trial{workload, cuda, options, {}};
     const Setting &setting = trial.setting();
-    if (setting.variants.empty()) return true;
     if (cuda) cuda::context();
     size_t sets = std::min(rotation_bytes / bytes_moved(setting) + 1, most_sets);
     for (size_t seed = 0; seed < sets; seed++) trial.sets.emplace_back(setting, seed);
-    std::vector<double> expected = workload.reference(setting, trial.sets[0].input_data());
 
-    const char *target = cuda ? "cuda" : "cpu";
-    bool all_ran = true;
-    for (const Variant &variant : setting.variants) {
-        std::string name = all_variants ? workload.name + "/" + variant.name : workload.name;
-        try {
-            std::vector<Contender> contenders = {heddle_contender(trial, variant, true),
-                                                 heddle_contender(trial, variant, false)};
-            for (const std::string &peer : setting.peers) contenders.push_back(peer_contender(peer, trial, variant));
-            for (const Contender &contender : contenders)
-                if (contender.writes_result) verify(contender, trial, expected);
-            std::vector<double> times = time_contenders(contenders, trial);
-            for (size_t i = 2; i < contenders.size(); i++)
-                report({name, target, times[0], times[1], contenders[i].name, times[i]});
-        } catch (const std::exception &error) {
-            std::cerr << "bench: " << name << " on " << target << ": " << error.what() << '\n';
-            all_ran = false;
-        }
-        if (!all_variants) break;
+    // Each variant with fast_math, and then without. A future keeps a compile error until its turn.
+    std::vector<std::future<Contender>> compiled(2 * variants.size());
+    in_parallel(compiled.size(), 1, [&](size_t i, size_t) {
+        compiled[i] = std::async(std::launch::deferred,
+                                 [&, i] { return heddle_contender(trial, variants[i / 2].second, i % 2 == 0); });
+        compiled[i].wait();
+    });
+
+    Field field(trial);
+    const std::vector<std::string> peers = options.no_peers ? std::vector<std::string>() : setting.peers;
+    for (size_t i = 0; i < variants.size(); i++) {
+        const std::string &name = variants[i].first;
+        field.enter(name, [&] { return compiled[2 * i].get(); });
+        if (!field.has(name)) continue;
+        field.enter(default_key(name), [&] { return compiled[2 * i + 1].get(); });
+        for (const std::string &peer : peers)
+            if (std::string key = peer_key(peer, workload, name); !field.has(key))
+                field.enter(key, [&] { return peer_contender(peer, trial, variants[i].second); });
     }
-    return all_ran;
+    field.time();
+
+    for (const auto &[name, variant] : variants) {
+        if (!field.has(default_key(name))) continue;
+        Result result{name, cuda ? "cuda" : "cpu", field.time_of(name), field.time_of(default_key(name))};
+        if (peers.empty()) results.push_back(result);
+        for (const std::string &peer : peers) {
+            result.peer = peer;
+            result.peer_us = field.time_of(peer_key(peer, workload, name));
+            results.push_back(result);
+        }
+    }
+    return field.all_ran();
 }
 
 Result measure_first_compile(const std::string &heddle_program, const std::string &halide_program) {

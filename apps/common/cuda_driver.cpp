@@ -61,4 +61,21 @@ void copy(uint64_t to, uint64_t from, size_t bytes) {
     enqueue(to, from, bytes, nullptr);
 }
 
+void fill(uint64_t address, uint8_t byte, size_t bytes) {
+    DriverFunction<uint64_t, uint8_t, size_t>("cuMemsetD8_v2")(address, byte, bytes);
+}
+
+void *load_kernel(const char *ptx, const char *name) {
+    void *module = nullptr, *kernel = nullptr;
+    DriverFunction<void **, const void *>("cuModuleLoadData")(&module, ptx);
+    DriverFunction<void **, void *, const char *>("cuModuleGetFunction")(&kernel, module, name);
+    return kernel;
+}
+
+void launch(void *kernel, unsigned threads, void **arguments) {
+    using U = unsigned;
+    static const DriverFunction<void *, U, U, U, U, U, U, U, void *, void **, void **> enqueue("cuLaunchKernel");
+    enqueue(kernel, 1, 1, 1, threads, 1, 1, 0, nullptr, arguments, nullptr);
+}
+
 } // namespace apps::cuda

@@ -12,5 +12,11 @@ std::string device_name();
 void synchronize();
 /// Ordered on the default stream, like the kernels.
 void copy(uint64_t to, uint64_t from, size_t bytes);
+void fill(uint64_t address, uint8_t byte, size_t bytes);
+
+/// The CUfunction of this name in the PTX, which stays loaded.
+void *load_kernel(const char *ptx, const char *name);
+/// Enqueues one block.
+void launch(void *kernel, unsigned threads, void **arguments);
 
 } // namespace apps::cuda

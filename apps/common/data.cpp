@@ -1,8 +1,11 @@
 #include "common/data.h"
 
+#include "common/parallel.h"
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <mutex>
 #include <random>
 #include <span>
 #include <sstream>
@@ -10,6 +13,8 @@
 namespace apps {
 
 namespace {
+
+constexpr size_t piece = 1 << 20; // The elements that a thread takes at a time.
 
 /// Calls `visit` with the array's elements on the host, as a span of the first of `Types` that matches.
 template <typename... Types, typename Visit>
@@ -37,12 +42,15 @@ size_t bytes_in(const Shape &shape) {
 } // namespace
 
 DataSet::DataSet(const Setting &setting, unsigned seed) {
-    std::mt19937_64 random(seed);
     for (const Shape &shape : setting.inputs) {
         Halide::Buffer<> &input = arrays_.emplace_back(shape.type, shape.extents);
         with_elements(input, [&]<typename T>(std::span<T> elements) {
-            for (T &element : elements)
-                element = static_cast<T>(static_cast<double>(random() >> 11) * 0x1p-53 * shape.limit);
+            in_parallel(elements.size(), piece, [&](size_t begin, size_t end) {
+                std::seed_seq seeds{size_t{seed}, arrays_.size(), begin / piece};
+                std::mt19937_64 random(seeds);
+                for (size_t i = begin; i < end; i++)
+                    elements[i] = static_cast<T>(static_cast<double>(random() >> 11) * 0x1p-53 * shape.limit);
+            });
         });
         input.set_host_dirty();
     }
@@ -56,21 +64,30 @@ std::vector<const void *> DataSet::input_data() const {
 }
 
 void DataSet::poison_output() {
-    // All ones is a NaN in every float type.
     with_elements(output(),
-                  [](auto elements) { std::ranges::fill(std::as_writable_bytes(elements), std::byte{0xff}); });
+                  [](auto elements) { std::ranges::fill(std::as_writable_bytes(elements), std::byte{poison}); });
     output().set_host_dirty();
 }
 
-std::optional<std::string> DataSet::mismatch(const std::vector<double> &expected, double tolerance) {
+std::optional<std::string> DataSet::mismatch(const Expected &expected, Tolerance tolerance) {
     std::optional<std::string> found;
     with_elements(output(), [&](auto elements) {
-        if (elements.size() != expected.size()) found = "the reference has another size";
-        for (size_t i = 0; i < elements.size() && !found; i++) {
-            auto actual = static_cast<double>(elements[i]);
-            if (std::abs(actual - expected[i]) <= tolerance * std::max(1.0, std::abs(expected[i]))) continue;
-            found = (std::ostringstream() << "element " << i << " is " << actual << ", not " << expected[i]).str();
-        }
+        size_t first = elements.size();
+        std::mutex guard;
+        in_parallel(elements.size(), piece, [&](size_t begin, size_t end) {
+            for (size_t i = begin; i < end; i++) {
+                double right = expected(i), error = std::abs(static_cast<double>(elements[i]) - right);
+                if (error <= tolerance.relative * std::max(tolerance.least_magnitude, std::abs(right))) continue;
+                std::scoped_lock lock(guard);
+                first = std::min(first, i);
+                return;
+            }
+        });
+        if (first == elements.size()) return;
+        std::ostringstream text;
+        text.precision(9);
+        text << "element " << first << " is " << static_cast<double>(elements[first]) << ", not " << expected(first);
+        found = text.str();
     });
     return found;
 }

@@ -10,6 +10,9 @@ namespace apps {
 /// Random inputs, then the output.
 class DataSet {
 public:
+    /// All ones is a NaN in every float type.
+    static constexpr uint8_t poison = 0xff;
+
     DataSet(const Setting &setting, unsigned seed);
 
     std::vector<Halide::Buffer<>> &arrays() { return arrays_; }
@@ -19,7 +22,7 @@ public:
     /// Fills the output with a value that no workload gives, so that an element left unwritten is caught.
     void poison_output();
     /// Describes the first element of the output that is wrong.
-    std::optional<std::string> mismatch(const std::vector<double> &expected, double tolerance);
+    std::optional<std::string> mismatch(const Expected &expected, Tolerance tolerance);
 
     void run(const Halide::Callable &callable);
 

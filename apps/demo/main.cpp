@@ -50,7 +50,7 @@ Buffer<float> sharpen(const std::string &label, Program program, const Target &t
 
 /// Schedules may differ by rounding alone, as they fuse different multiplications and additions.
 void check_agreement(const char *schedule, const Buffer<float> &actual, const Buffer<float> &expected) {
-    auto close = [tolerance = unsharp().tolerance](float a, float b) { return std::abs(a - b) <= tolerance; };
+    auto close = [tolerance = unsharp().tolerance.relative](float a, float b) { return std::abs(a - b) <= tolerance; };
     if (!std::equal(actual.data(), actual.data() + actual.number_of_elements(), expected.data(), close))
         throw std::runtime_error(std::string("the ") + schedule + " schedule changed the result");
 }

@@ -1,13 +1,16 @@
 #include "common/data.h"
+#include "kernels/kernels.h"
 #include "support/catch.h"
 
 using namespace heddle;
 
 namespace {
 
-void check_variants(bool cuda, const Target &target) {
+/// With `first_only`, just each app's own schedule.
+void check_variants(const std::vector<apps::Workload> &workloads, bool cuda, const Target &target,
+                    bool first_only = false) {
     const std::vector<std::pair<int, int>> sizes = {{1, 1}, {5, 3}, {256, 32}, {301, 70}};
-    for (const apps::Workload &workload : apps::workloads()) {
+    for (const apps::Workload &workload : workloads) {
         for (const apps::Variant &variant : (cuda ? workload.cuda : workload.cpu).variants) {
             INFO(workload.name << '/' << variant.name);
             apps::Program program = variant.build(target);
@@ -16,12 +19,13 @@ void check_variants(bool cuda, const Target &target) {
                 CAPTURE(width, height);
                 apps::Setting setting = workload.sized(width, height);
                 apps::DataSet data(setting, width);
-                std::vector<double> expected = workload.reference(setting, data.input_data());
+                apps::Expected expected = workload.reference(setting, data.input_data());
                 data.poison_output();
                 REQUIRE(data.mismatch(expected, workload.tolerance));
                 data.run(callable);
                 CHECK(data.mismatch(expected, workload.tolerance).value_or("right") == "right");
             }
+            if (first_only) break;
         }
     }
 }
@@ -29,15 +33,19 @@ void check_variants(bool cuda, const Target &target) {
 } // namespace
 
 TEST_CASE("Every CPU schedule of every app matches its reference") {
-    check_variants(false, Target("host"));
+    check_variants(apps::all_workloads(), false, Target("host"));
 }
 
-TEST_CASE("Every GPU schedule of every app matches its reference on the emulator") {
-    check_variants(true, Target("host-cuda-emulate"));
+TEST_CASE("Every GPU schedule of every image app matches its reference on the emulator") {
+    check_variants(apps::portable_workloads(), true, Target("host-cuda-emulate"));
+}
+
+TEST_CASE("The schedule of every kernel app matches its reference on the emulator") {
+    check_variants(apps::kernel_workloads(), true, Target("host-cuda-emulate"), true);
 }
 
 TEST_CASE("Every GPU schedule of every app matches its reference on a GPU") {
     Target target("host-cuda");
     if (!host_supports_target_device(target)) SKIP("no CUDA device");
-    check_variants(true, target);
+    check_variants(apps::all_workloads(), true, target);
 }

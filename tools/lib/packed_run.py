@@ -75,7 +75,7 @@ def main(command: str = "", *arguments: str) -> int:
     programs = {
         "fuzz": [str(PACK / "test/heddle_fuzz")],
         "demo": [str(PACK / "apps/heddle_demo")],
-        "bench": [str(PACK / "apps/heddle_bench"), "--halide", halide_library()],
+        "bench": [str(PACK / "apps/heddle_bench"), "--halide", halide_library(), "--peer-sources", str(PACK / "peers")],
     }
     if command in programs:
         os.execv(programs[command][0], [*programs[command], *arguments])

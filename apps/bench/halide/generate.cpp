@@ -13,12 +13,13 @@ int main(int argc, char **argv) try {
     Target gpu = cpu.with_feature(Target::CUDA).with_feature(Target::CUDACapability80);
 
     Halide::compile_standalone_runtime(folder + "runtime.o", gpu);
-    for (const apps::Workload &workload : apps::workloads()) {
+    for (const apps::Workload &workload : apps::portable_workloads()) {
         for (bool cuda : {false, true}) {
             const apps::Setting &setting = cuda ? workload.cuda : workload.cpu;
             if (std::count(setting.peers.begin(), setting.peers.end(), "halide") == 0) continue;
             Target target = (cuda ? gpu : cpu).with_feature(Target::NoRuntime);
             for (const apps::Variant &variant : setting.variants) {
+                if (variant.heddle_only) continue;
                 apps::Program program = variant.build(target);
                 std::string symbol = apps::halide_symbol(workload, cuda, variant);
                 program.output.compile_to_object(folder + symbol + ".o", program.arguments(), symbol, target);
