@@ -69,6 +69,7 @@ std::optional<double> fold_floats(Op op, double a, double b) {
     case Op::Max: return a > b ? a : b;
     case Op::Neg: return -a;
     case Op::Abs: return std::fabs(a);
+    case Op::AbsDiff: return std::fabs(a - b);
     case Op::Eq: return a == b;
     case Op::Lt: return a < b;
     case Op::Le: return a <= b;

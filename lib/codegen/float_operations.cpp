@@ -152,8 +152,9 @@ Value *compute_on_bits(Builder &b, Expr e, Value *x, Value *y) {
     case Op::Sub:
     case Op::Mul: {
         // float32 has over twice the digits, so rounding through it gives what the GPU's own half arithmetic does.
-        if (!b.traits.gpu || type.code != ir::TypeCode::Float) return nullptr;
-        llvm::Type *half = shaped_like(x, b.getHalfTy());
+        const bool is_bfloat = type.code == ir::TypeCode::BFloat;
+        if (!b.traits.gpu || (is_bfloat && !b.traits.bfloat_rounding)) return nullptr;
+        llvm::Type *half = shaped_like(x, is_bfloat ? b.getBFloatTy() : b.getHalfTy());
         return b.CreateBitCast(compute(b, e, {b.CreateBitCast(x, half), b.CreateBitCast(y, half)}), x->getType());
     }
     default: return nullptr;

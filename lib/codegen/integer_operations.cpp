@@ -74,6 +74,8 @@ Value *shift(Builder &b, Expr e, Value *x, Value *count) {
         if (!left && e.type().is_signed()) {
             return b.CreateAShr(x, in_range ? amount : b.minimum(amount, integer_like(x, bits - 1), false));
         }
+        // NVPTX turns a select on the count into one shift that sees only its low 32 bits, so it must not find one.
+        if (!in_range && bits == 64 && b.traits.gpu) amount = b.minimum(amount, integer_like(x, bits), false);
         Value *shifted = left ? b.CreateShl(x, amount) : b.CreateLShr(x, amount);
         if (in_range) return shifted;
         return b.CreateSelect(b.CreateICmpULT(amount, integer_like(x, bits)), shifted, integer_like(x, 0));

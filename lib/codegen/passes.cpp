@@ -21,7 +21,7 @@ bool computes_on_half_vectors(const llvm::Module &module) {
     return llvm::any_of(module, [](const llvm::Function &function) {
         return llvm::any_of(llvm::instructions(function), [](const llvm::Instruction &instruction) {
             const llvm::Type *type = instruction.getType();
-            return instruction.isBinaryOp() && type->isVectorTy() && type->getScalarType()->isHalfTy();
+            return instruction.isBinaryOp() && type->isVectorTy() && type->getScalarType()->is16bitFPTy();
         });
     });
 }

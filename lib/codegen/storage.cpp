@@ -1,4 +1,5 @@
 // The statements that give a buffer its address.
+#include "arith/build.h"
 #include "codegen/addresses.h"
 #include "codegen/control.h"
 #include "codegen/device_module.h"
@@ -60,6 +61,12 @@ void allocate_shared(Context &cx, const ir::Allocate &allocate) {
     emit_with(cx, cx.bases, buffer, start, allocate.body);
 }
 
+Expr fits_in(const ir::Allocate &allocate, int64_t limit) {
+    Expr bytes = allocate.extents[0].arena().index(allocate.buffer->type.bytes());
+    for (Expr extent : allocate.extents) bytes = ir::min(bytes * ir::min(extent, limit + 1), limit + 1);
+    return ir::le(bytes, limit);
+}
+
 void allocate_by_runtime(Context &cx, const ir::Allocate &allocate, const char *allocator, const char *deallocator,
                          Table &table) {
     Builder &b = cx.b;
@@ -68,12 +75,22 @@ void allocate_by_runtime(Context &cx, const ir::Allocate &allocate, const char *
     llvm::SmallVector<Value *> slots{nullptr};
     for (Expr extent : allocate.extents) slots.push_back(evaluate(cx, extent));
     Value *result = pass_in_memory(cx, slots);
-    call_runtime_or_leave(cx, allocator,
-                          {constant_text(cx, buffer->name), b.getInt32(buffer->type.bytes()), b.byte_offset(result, 8),
-                           b.getInt32(allocate.extents.size()), result});
-    Value *memory = b.CreateLoad(b.getPtrTy(), result, buffer->name);
+    auto from_runtime = [&]() -> Value * {
+        call_runtime_or_leave(cx, allocator,
+                              {constant_text(cx, buffer->name), b.getInt32(buffer->type.bytes()),
+                               b.byte_offset(result, 8), b.getInt32(allocate.extents.size()), result});
+        return b.CreateLoad(b.getPtrTy(), result, buffer->name);
+    };
+    Value *fits_stack = buffer->stack_bytes ? evaluate(cx, fits_in(allocate, buffer->stack_bytes)) : nullptr;
+    Value *memory = fits_stack
+                        ? b.usually(
+                              fits_stack, [&] { return llvm::ConstantPointerNull::get(b.getPtrTy()); }, from_runtime)
+                        : from_runtime();
+    Value *start =
+        fits_stack ? b.CreateSelect(fits_stack, allocate_on_stack(cx, buffer->stack_bytes, buffer->alignment), memory)
+                   : memory;
     cx.frame().cleanups.push_back({deallocator, memory});
-    emit_with(cx, table, buffer, memory, allocate.body);
+    emit_with(cx, table, buffer, start, allocate.body);
     cx.frame().cleanups.pop_back();
     b.call_external(deallocator, b.getVoidTy(), {cx.frame().runtime_context, memory});
 }

@@ -26,7 +26,10 @@ std::unique_ptr<EmulatedKernels> compile_emulated(llvm::Module &device, const ir
         if (argument.kind == ir::ArgumentKind::Output) outputs.push_back(argument.buffer->name);
     }
     // The time goes to the checks, so optimising would gain little; and it could hide a fault.
-    const codegen::HostCompiler compiler(codegen::Options::host(), codegen::HostCompiler::Effort::Least);
+    codegen::Options options = codegen::Options::host();
+    // x86's own conversions to bfloat16 flush denormals, which a GPU keeps.
+    if (options.triple.starts_with("x86")) options.features += ",-avx512bf16,-avxneconvert";
+    const codegen::HostCompiler compiler(options, codegen::HostCompiler::Effort::Least);
     compiler.adopt(device);
     auto kernels = std::make_unique<EmulatedKernels>();
     kernels->program = emulator::instrument(device, outputs);

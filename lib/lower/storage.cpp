@@ -103,6 +103,8 @@ private:
             Buffer *buffer = arena_.new_buffer(func.types.size() == 1 ? func.name : fmt::format("{}.{}", func.name, i),
                                                func.types[i], memory);
             buffer->small_offsets = small;
+            if (memory == Memory::Heap && func.source->schedule.storage == lang::Storage::Stack)
+                buffer->stack_bytes = automatic_stack_bytes;
             buffer->alignment = on_device ? device_alignment : host_alignment;
             buffer->per_thread = instance.sharing == Sharing::Private || instance.sharing == Sharing::Distributed;
             buffer->in_registers =
@@ -156,8 +158,9 @@ private:
         auto note = [&](const plan::Nest &nest) { (nest.loops.back()->kernel ? on_device : on_host) = true; };
         llvm::for_each(instance.nests, note);
         for (const plan::Nest *consumer : instance.consumers) note(*consumer);
-        bool asked = wants_stack(instance, bytes, max_stack_bytes);
-        if (on_device && asked)
+        bool if_small = instance.func->source->schedule.storage == lang::Storage::Stack && !is_const(bytes);
+        bool asked = !if_small && wants_stack(instance, bytes, max_stack_bytes);
+        if (on_device && (asked || if_small))
             reject(instance, "the host's stack or registers", "a GPU kernel accesses it",
                    "Compute it inside the kernel, or remove store_in.");
         if (on_device) return on_host ? Memory::Mirrored : Memory::Device;

@@ -33,16 +33,34 @@ Accesses::Accesses(const Program &program, const Nest &nest, const Region &box, 
         intervals[variables_.back()] = box.dimensions[i];
     }
     whole_.emplace(intervals);
+    std::vector<Expr> at_most_zero;
     for (Expr condition : nest.stage->conditions) {
         if (is_invariant(condition)) {
             used_ = both(used_, condition);
         } else if ((condition.op() == Op::Le || condition.op() == Op::Eq) && condition[0].type().is_index()) {
-            at_most_zero_.push_back(condition[0]);
-            if (condition.op() == Op::Eq) at_most_zero_.push_back(0 - condition[0]);
+            at_most_zero.push_back(condition[0]);
+            if (condition.op() == Op::Eq) at_most_zero.push_back(0 - condition[0]);
         }
     }
-    for (Expr e : at_most_zero_) narrow_by(e, intervals);
+    for (Expr e : at_most_zero) narrow_by(e, intervals);
+    for (Expr e : at_most_zero) add_change_of_variable(e, intervals);
     narrowed_.emplace(std::move(intervals));
+}
+
+/// A predicate on several variables, such as 8*u + r < E, narrows none of them. But it does narrow their sum, so
+/// coordinates are also bounded with that sum standing in for one of them.
+void Accesses::add_change_of_variable(Expr at_most_zero, SymbolIntervals &intervals) {
+    for (const Symbol *variable : llvm::reverse(variables_)) {
+        int64_t scale = Linear(at_most_zero).coefficient_of(variable->expr);
+        Expr rest = at_most_zero - variable->expr * scale;
+        if (std::abs(scale) != 1 || rest->depends_on(variable) || is_invariant(rest)) continue;
+        Interval range = IntervalAnalysis(intervals)(at_most_zero);
+        if (!range.bounded()) return;
+        const Symbol *sum = used_.arena().new_symbol("predicate");
+        intervals[sum] = {range.min, range.min == range.max ? range.max : min(range.max, 0)};
+        changes_.emplace_back(variable, (sum->expr - rest) * scale);
+        return;
+    }
 }
 
 bool Accesses::is_invariant(Expr e) const {
@@ -77,9 +95,11 @@ Region Accesses::region_of(const Func &func, const std::vector<llvm::ArrayRef<Ex
         for (Expr coordinate : coordinates) {
             Interval found = (narrows ? *narrowed_ : *whole_)(coordinate), plain = found;
             if (!found.bounded()) refuse_unbounded(nest_, func, region.dimensions.size(), found);
-            for (Expr e : narrows ? llvm::ArrayRef(at_most_zero_) : llvm::ArrayRef<Expr>()) {
-                if (is_invariant(coordinate - e)) found.max = prover_.least(found.max, coordinate - e);
-                if (is_invariant(coordinate + e)) found.min = prover_.greatest(found.min, coordinate + e);
+            for (const auto &[variable, value] : changes_) {
+                if (!narrows || !coordinate->depends_on(variable)) continue;
+                Interval other = (*narrowed_)(substitute(coordinate, variable, value));
+                if (other.min) found.min = prover_.greatest(found.min, other.min);
+                if (other.max) found.max = prover_.least(found.max, other.max);
             }
             if (Expr has_points = le(found.min, found.max); found != plain && !prover_.proves(has_points))
                 region.used = both(region.used, has_points);

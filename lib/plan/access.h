@@ -17,6 +17,7 @@ public:
 
 private:
     void narrow_by(ir::Expr at_most_zero, ir::SymbolIntervals &intervals);
+    void add_change_of_variable(ir::Expr at_most_zero, ir::SymbolIntervals &intervals);
     Region region_of(const Func &func, const std::vector<llvm::ArrayRef<ir::Expr>> &accesses);
     bool is_invariant(ir::Expr e) const;
 
@@ -24,7 +25,7 @@ private:
     ir::Prover &prover_;
     ir::Expr used_, box_used_;
     std::vector<const ir::Symbol *> variables_;
-    std::vector<ir::Expr> at_most_zero_;
+    std::vector<std::pair<const ir::Symbol *, ir::Expr>> changes_;
     std::optional<ir::IntervalAnalysis> whole_, narrowed_;
 };
 

@@ -23,10 +23,12 @@ bool may_read_unwritten(const Program &program) {
 }
 
 Expr clamp_to(Expr value, const Interval &bounds) {
-    Range limits = intersect(Range::of(value.type()), {Range::no_min + 1, Range::no_max - 1});
-    auto typed = [&](Expr bound) { return cast(value.type(), max(min(bound, limits.max), limits.min)); };
-    if (bounds.max) value = min(value, typed(bounds.max));
-    return bounds.min ? max(value, typed(bounds.min)) : value;
+    constexpr Range roomy{-(int64_t{1} << 60), int64_t{1} << 60};
+    Range limits = intersect(Range::of(value.type()), roomy);
+    for (const auto &[op, bound] : {std::pair(Op::Min, bounds.max), std::pair(Op::Max, bounds.min)})
+        if (bound && bound->range.within(roomy))
+            value = build(op, {value, cast(value.type(), max(min(bound, limits.max), limits.min))});
+    return value;
 }
 
 bool reads_memory(Expr e) {

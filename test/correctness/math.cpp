@@ -29,7 +29,7 @@ TEST_CASE("math functions") {
                  cosh(a), tanh(a), asinh(a), acosh(a), atanh(a), erf(a));
     if (vectorized) f.vectorize(x, 2);
     spread(f, x, target);
-    verify(f, target, {{0, in.width()}}, type.bits() == 16 ? 1 : 5);
+    verify(f, target, {{0, in.width()}}, f.types()[0].bits() == 16 ? 1 : 5);
 }
 
 TEST_CASE("fast reciprocals are good to eleven bits") {

@@ -13,7 +13,7 @@ struct Campaign {
     uint64_t first_seed = 0;
     int count = 100;
     std::string target = "host";
-    std::set<std::string> features;
+    std::set<std::string> features{optional_features.begin(), optional_features.end()};
     bool verbose = false;
     bool in_process = false; ///< For a debugger: a crash ends the campaign.
     int most_shrunk = 3;     ///< How many kinds of failure get a small program. Shrinking one takes many compilations.

@@ -66,18 +66,20 @@ std::string as_condition(const test::Mismatch &mismatch) {
     return fmt::format("double({}) == {:a}", element, real);
 }
 
-/// Only a Func computed in another's blocks has a size, in threads or shared memory, that the fuzzer does not choose.
-bool is_past_device_limit(const Case &c, const Error &error) {
-    static const std::regex resource("threads|shared memory");
-    static const std::regex limit("limit|at most|exceed|more than");
+/// The sizes that the fuzzer does not choose, and so may be past a stated limit: the threads and storage of a Func
+/// computed in another's blocks, and how many partial results a reduction needs.
+bool is_past_limit(const Case &c, const Error &error) {
+    static const std::regex of_nested_func(
+        "threads in a block|bytes of shared memory|known to (be|have) at most|block of constant size");
+    static const std::regex of_reduction("partial results in registers");
     const auto is_nested = [](const Directive &directive) { return directive.verb == "compute_at"; };
-    return std::ranges::any_of(c.schedule, is_nested) && std::regex_search(error.what(), resource) &&
-           std::regex_search(error.what(), limit);
+    return (std::ranges::any_of(c.schedule, is_nested) && std::regex_search(error.what(), of_nested_func)) ||
+           std::regex_search(error.what(), of_reduction);
 }
 
 Verdict judge(const Case &c, const Error &error) {
     if (error.kind() == ErrorKind::Internal) return Verdict::InternalError;
-    if (is_past_device_limit(c, error)) return Verdict::RefusedRightly;
+    if (is_past_limit(c, error)) return Verdict::RefusedRightly;
     const bool is_fault = error.kind() == ErrorKind::Device && dynamic_cast<const RuntimeError *>(&error) != nullptr;
     return is_fault ? Verdict::Mismatched : Verdict::Refused;
 }

@@ -16,7 +16,7 @@ Exits with 0 if no case failed, 1 if one did, and 2 for a bad command line.
   --seed N         the first seed (0)
   --count N        how many cases (100)
   --target T       host, host-cuda-emulate or host-cuda (host)
-  --features A,B   also draw these, or all: {}
+  --features A,B   of these, draw only the ones named (all): {}
   --shrink N       print a small program for the first N kinds of failure (3)
   --timeout S      seconds after which a case has hung (60)
   --verbose        a line for every case

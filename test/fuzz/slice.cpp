@@ -40,7 +40,7 @@ TEST_CASE("a seed always gives the same case") {
 }
 
 TEST_CASE("the fuzzer draws every directive") {
-    const Campaign gpu{.target = "host-cuda-emulate", .features = {optional_features.begin(), optional_features.end()}};
+    const Campaign gpu{.target = "host-cuda-emulate"};
     std::set<std::string> drawn;
     for (uint64_t seed = 0; seed < 300; seed++) {
         for (const Directive &directive : case_of(seed % 2 == 0 ? gpu : Campaign{}, seed).schedule) {

@@ -1,5 +1,7 @@
 #include "support/targets.h"
 
+#include <heddle/runtime.h>
+
 namespace heddle::test {
 
 bool has_gpu() {
@@ -9,7 +11,14 @@ bool has_gpu() {
 
 std::vector<Target> gpu_targets() {
     std::vector<Target> targets{emulator()};
-    if (has_gpu()) targets.emplace_back("host-cuda");
+    if (!has_gpu()) return targets;
+    // Tests also inspect what a target compiles to, which for plain `cuda` is code for the oldest device.
+    int capability = 0;
+    heddle_context context{};
+    heddle_device_capability(&context, &capability);
+    targets.emplace_back(capability >= 90   ? "host-cuda-cuda_capability_90"
+                         : capability >= 80 ? "host-cuda-cuda_capability_80"
+                                            : "host-cuda");
     return targets;
 }
 

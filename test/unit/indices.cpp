@@ -84,6 +84,7 @@ TEST_CASE("a solution satisfies its condition, and a direction is kept") {
 TEST_CASE("tiles have constant extents, whatever their base") {
     Arena arena;
     Expr extent = arena.new_symbol("extent", index_type, {1, 1 << 30})->expr;
+    Expr tiles = ceil_div(extent, arena.index(8));
     Expr tile = arena.new_symbol("tile", index_type, {0, 1 << 30})->expr;
     Expr base = min(tile * 8, extent - 8);
     CHECK(is_const((base + 9) - (base - 1), 10));
@@ -92,7 +93,7 @@ TEST_CASE("tiles have constant extents, whatever their base") {
     CHECK(prover.upper_bound((base + 7) / 2 - base / 2) == 4);
     CHECK(prover.upper_bound(max(min(base + 8, extent), 0) - max(min(base - 1, extent), 0)) == 9);
     CHECK_FALSE(prover.proves(lt(tile * 8, extent)));
-    prover.assume(lt(tile, ceil_div(extent, arena.index(8))));
+    prover.assume(lt(tile, tiles));
     CHECK(prover.proves(lt(tile * 8, extent)));
 }
 
