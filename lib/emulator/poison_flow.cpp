@@ -102,7 +102,8 @@ Value *PoisonFlow::of_logic(Instruction &instruction) {
     Value *result = of_operands(instruction);
     for (Value *operand : instruction.operands()) {
         Value *settles = instruction.getOpcode() == Instruction::Or ? operand : builder_.CreateNot(operand);
-        result = builder_.CreateSelect(settles, of(operand), result);
+        Value *hides = builder_.CreateAnd(settles, builder_.CreateIsNull(of(operand)));
+        result = builder_.CreateSelect(hides, of(operand), result);
     }
     return result;
 }

@@ -63,7 +63,9 @@ private:
 
     void enter_guard(Expr condition) {
         for (Expr part : conjuncts(condition)) {
-            if (moves(part)) add(part, part.arena().boolean(true), part);
+            auto is_tail_of = [&](const Inner &inner) { return inner.is_loop() && part->depends_on(inner.counter); };
+            if (moves(part) || (has_lanes_ && llvm::any_of(scope_, is_tail_of)))
+                add(part, part.arena().boolean(true), part);
             // A stage with fewer threads than the block says so with a guard.
             if (part.op() != Op::Le || !part[0].type().is_index() || part->free_symbols.size() != 1) continue;
             for (Inner &inner : scope_) {

@@ -79,6 +79,9 @@ private:
                                 [&](const Loop &loop) { return loop.is_reduced && guard->depends_on(loop.counter); });
         };
         bool once =
+            llvm::none_of(
+                all,
+                [&](const Loop &loop) { return !loop.is_reduced && llvm::any_of(loop.guards, is_reduced_guard); }) &&
             llvm::none_of(between, [](const Loop &loop) { return loop.is_reduced; }) &&
             llvm::none_of(all.take_front(regrouping_.first_private - regrouping_.first_task), [&](const Loop &loop) {
                 return llvm::any_of(loop.guards, is_reduced_guard) || (loop.is_reduced && !loop.guards.empty());

@@ -101,7 +101,7 @@ Expr Importer::to_index(Expr integer) {
 /// A comparison of coordinates is made on indices, so that it can narrow a region or bound a loop.
 Expr Importer::compare(Op op, Expr a, Expr b) {
     if (a.type() == int32_type && !a->varies_in_time && !b->varies_in_time) {
-        constexpr Range few_coordinates{-(int64_t{1} << 40), int64_t{1} << 40};
+        constexpr Range few_coordinates{-(int64_t{1} << 56), int64_t{1} << 56};
         Expr first = to_index(a), second = to_index(b);
         if (first->range.within(few_coordinates) && second->range.within(few_coordinates))
             return build(op, {first, second});

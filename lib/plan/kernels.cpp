@@ -73,6 +73,14 @@ bool spreads_elements(const Level *loop) {
     return loop->is_thread() && (!loop->is_reduced || loop->nest->may_use_atomics);
 }
 
+bool fuses_var_with_rvar(const Nest &nest) {
+    const lang::StageSchedule &schedule = nest.schedule();
+    return llvm::any_of(schedule.steps, [&](const auto &step) {
+        const auto *fuse = std::get_if<lang::Fuse>(&step);
+        return fuse && schedule.variables[fuse->inner].is_reduction != schedule.variables[fuse->outer].is_reduction;
+    });
+}
+
 void choose_sharing(Instance &instance) {
     const lang::FuncSchedule &schedule = instance.func->source->schedule;
     lang::Storage storage = schedule.storage;
@@ -103,12 +111,13 @@ void choose_sharing(Instance &instance) {
     if (in_vector && storage == lang::Storage::GpuShared)
         reject_storage("its storage is inside a vectorized loop", "Store it at a loop outside the vector.");
     bool asks_registers = storage == lang::Storage::Register || storage == lang::Storage::Stack;
-    bool can_distribute = instance.layout && !races && instance.store == instance.compute &&
+    bool can_distribute = instance.layout && !races && !fuses_var_with_rvar(*instance.layout) &&
+                          instance.store == instance.compute &&
                           llvm::none_of(instance.func->stages,
                                         [](const Stage &stage) { return llvm::is_contained(stage.is_pure, false); });
     if (asks_registers && instance.layout && !can_distribute)
         reject_storage("its elements are spread over threads, which needs updates that store only at their pure Vars, "
-                       "and storage at the compute level",
+                       "no Var fused with an RVar, and storage at the compute level",
                        "Remove store_in, so that it goes to shared memory.");
     bool prefers_registers = asks_registers || (storage == lang::Storage::Auto && in_thread && only_lanes);
     if (!instance.layout)

@@ -199,8 +199,11 @@ void check_reduction_loops(const Program &program, Nest &nest) {
     bool commutes = stage.reduction && stage.reduction->commutative;
     bool can_regroup = commutes || (stage.reduction && stage.reduction->key >= 0);
     std::vector<uint64_t> origins = origins_of_variables(nest);
-    for (Level *loop : nest.loops)
+    for (Level *loop : nest.loops) {
         loop->is_reduced = can_regroup && origins[loop->variable] && !(origins[loop->variable] & ~reducible);
+        // Even over one point, since every thread may need the result.
+        if (loop->is_reduced && loop->is_thread()) nest.regrouping.emplace();
+    }
 
     Order order = order_of(nest, ordered);
     for (size_t i = 0; i < order.loops.size(); i++) {

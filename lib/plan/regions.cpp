@@ -128,6 +128,10 @@ void Regions::settle_boxes(Instance &instance, const std::optional<Region> &wind
 
 Region Regions::allocated(const Instance &instance) {
     Region region = read_by_consumers(instance, *instance.store, Kind::Touched);
+    // What consumers require is checked on entry to lie within the bounds.
+    for (const auto &[d, bound] : llvm::enumerate(instance.func->bounds))
+        if (bound.bounded() && region.dimensions[d] == demanded(instance, *instance.store).dimensions[d])
+            region.dimensions[d] = bound;
     for (const Nest &nest : instance.nests) {
         Accesses &own = accesses(nest, *instance.store, Kind::Touched);
         region = hull(hull(own.writes(), region, prover_), own.reads(*instance.func), prover_);
