@@ -19,8 +19,8 @@
 // Every access and alloca has `buffer_metadata`.
 //
 // Values. Integers of up to 64 bits, half, bfloat, float, double, and fixed vectors of them of any length, under the
-// ordinary instructions. A bfloat is only moved, bit-cast, extended to float or truncated from float; a half may also
-// be added, subtracted and multiplied. `freeze` is Op::Freeze, or steers the steps of an atomic update.
+// ordinary instructions. A half or bfloat is only moved, bit-cast, extended to float, truncated from float, added,
+// subtracted and multiplied. `freeze` is Op::Freeze, or steers the steps of an atomic update.
 //
 // Calls.
 //   - llvm.nvvm.read.ptx.sreg.{tid,ctaid,nctaid}.{x,y,z}

@@ -68,9 +68,25 @@ void answer_reflection(llvm::Module &device, bool flush_denormals) {
     }
 }
 
+/// Where fast_math allows, exp and log become the hardware's own approximations.
+void use_approximations(llvm::Module &device) {
+    for (const auto &[exact, quick] :
+         {std::pair("__nv_expf", "__nv_fast_expf"), std::pair("__nv_logf", "__nv_fast_logf")}) {
+        llvm::Function *function = device.getFunction(exact);
+        if (!function) continue;
+        for (llvm::User *user : llvm::make_early_inc_range(function->users())) {
+            auto *call = llvm::cast<llvm::CallInst>(user);
+            if (call->hasApproxFunc())
+                call->setCalledFunction(device.getOrInsertFunction(quick, function->getFunctionType()));
+        }
+        if (function->use_empty()) function->eraseFromParent();
+    }
+}
+
 } // namespace
 
 void link_libdevice(llvm::Module &device, bool flush_denormals) {
+    use_approximations(device);
     const auto first = llvm::find_if(device, is_from_libdevice);
     if (first == device.end()) return;
     auto library = open_libdevice(device.getContext(), first->getName().drop_front(5));

@@ -32,7 +32,7 @@ public:
     std::vector<Edge> take() {
         std::vector<Edge> found;
         for (auto &[node, edge] : edges_)
-            if (edge.condition) found.push_back(edge);
+            if (edge.condition && wanted_.contains(node)) found.push_back(edge);
         return found;
     }
 
@@ -65,7 +65,7 @@ private:
         for (Expr part : conjuncts(condition)) {
             auto is_tail_of = [&](const Inner &inner) { return inner.is_loop() && part->depends_on(inner.counter); };
             if (moves(part) || (has_lanes_ && llvm::any_of(scope_, is_tail_of)))
-                add(part, part.arena().boolean(true), part);
+                add(part, part.arena().boolean(true), part, true);
             // A stage with fewer threads than the block says so with a guard.
             if (part.op() != Op::Le || !part[0].type().is_index() || part->free_symbols.size() != 1) continue;
             for (Inner &inner : scope_) {
@@ -77,15 +77,17 @@ private:
         }
     }
 
-    /// What only an unlikely arm needs is gone with that arm, so it is no edge.
+    /// What only an unlikely arm needs is gone with that arm, so it is no edge. But an edge is replaced wherever it
+    /// stands, so its condition must cover those places too.
     void consider_all(Expr root) {
-        llvm::SmallVector<Expr, 32> pending{root};
-        llvm::SmallDenseSet<Expr, 32> seen;
+        llvm::SmallVector<std::pair<Expr, bool>, 32> pending{{root, true}};
+        llvm::SmallDenseSet<std::pair<Expr, int>, 32> seen;
         while (!pending.empty()) {
-            Expr e = pending.pop_back_val();
-            if (!moves(e) || !seen.insert(e).second) continue;
-            consider(e);
-            llvm::append_range(pending, e->operands.drop_back(is_likely_select(e)));
+            auto [e, is_usual] = pending.pop_back_val();
+            if (!moves(e) || !seen.insert({e, is_usual}).second) continue;
+            consider(e, is_usual);
+            for (size_t i = 0; i < e->operands.size(); i++)
+                pending.emplace_back(e[i], is_usual && !(i == 2 && is_likely_select(e)));
         }
     }
 
@@ -93,9 +95,10 @@ private:
         return e.op() == Op::Select && e[0].op() == Op::Likely && moves(e[0]) && !e[0]->varies_in_time;
     }
 
-    void consider(Expr e) {
+    void consider(Expr e, bool is_usual) {
         if (e->varies_in_time) return;
-        if (e.op() == Op::Likely) add(e, e.arena().boolean(true), e[0]);
+        if (e.op() == Op::Likely) add(e, e.arena().boolean(true), e[0], is_usual);
+        if (e.op() == Op::Le) add(e, e.arena().boolean(true), e, false);
         if ((e.op() != Op::Min && e.op() != Op::Max) || !e.type().is_index() || moves(e[0]) == moves(e[1])) return;
         Expr moving = e[moves(e[0]) ? 0 : 1], limit = e[moves(e[0]) ? 1 : 0];
         // A clamp of a likely select is steady when the select is, and its likely arm is in range.
@@ -106,7 +109,7 @@ private:
                                   selects_steady = both(selects_steady, rebuilt);
                                   return e.arena().boolean(true);
                               })(moving);
-        add(e, moving, both(selects_steady, e.op() == Op::Min ? le(usual, limit) : le(limit, usual)));
+        add(e, moving, both(selects_steady, e.op() == Op::Min ? le(usual, limit) : le(limit, usual)), is_usual);
     }
 
     /// Null if nothing is found that makes `condition` hold throughout the inner loops.
@@ -125,11 +128,13 @@ private:
         return is_false(all) ? Expr() : all;
     }
 
-    void add(Expr node, Expr steady_value, Expr condition) {
+    void add(Expr node, Expr steady_value, Expr condition, bool is_wanted) {
+        if (is_wanted) wanted_.insert(node);
         auto [entry, is_new] = edges_.insert({node, Edge{node, steady_value, node.arena().boolean(true)}});
         Edge &edge = entry->second;
         Expr holds = edge.condition ? throughout(condition) : Expr();
         edge.condition = holds ? both(edge.condition, holds) : holds;
+        if (!is_wanted) return;
         auto innermost = llvm::find_if(llvm::reverse(scope_), [](const Inner &inner) { return inner.is_loop(); });
         edge.is_hot |= innermost == scope_.rend() && !has_lanes_;
         for (const Inner &inner : scope_) {
@@ -143,6 +148,7 @@ private:
     bool has_lanes_; ///< The search is over a whole block or vector, which evaluates once what its lanes share.
     std::vector<Inner> scope_;
     llvm::MapVector<Expr, Edge> edges_;
+    llvm::DenseSet<Expr> wanted_;
 };
 
 } // namespace
