@@ -131,11 +131,11 @@ Workload unsharp() {
         {"strips64", [](const Target &target) { return Unsharp().strips(target, 64); }},
     };
     cuda.variants = {
+        {"staged64x16", [](const Target &) { return Unsharp().staged(64, 16, 4); }},
         {"columns128x8", [](const Target &) { return Unsharp().columns(128, 8); }},
         {"columns128x4", [](const Target &) { return Unsharp().columns(128, 4); }},
         {"columns256x8", [](const Target &) { return Unsharp().columns(256, 8); }},
         {"columns128x16", [](const Target &) { return Unsharp().columns(128, 16); }},
-        {"staged64x16", [](const Target &) { return Unsharp().staged(64, 16, 4); }},
     };
     return {"unsharp", cpu, cuda, sized, reference, {1e-4}};
 }

@@ -80,8 +80,8 @@ Workload column_sum() {
     Setting cuda = sized(4096, 16384);
     cuda.peers = {"torch"};
     cuda.variants = {
-        variant("strips8x128", &ColumnSum::strips, {8, 128, 8}),
         variant("strips8x64", &ColumnSum::strips, {8, 64, 16}),
+        variant("strips8x128", &ColumnSum::strips, {8, 128, 8}),
         variant("strips4x128", &ColumnSum::strips, {4, 128, 8}),
         variant("bands32x8", &ColumnSum::bands, {32, 8, 8}, 512),
         variant("bands32x16", &ColumnSum::bands, {32, 16, 8}, 128),

@@ -78,8 +78,8 @@ Workload histogram() {
     Setting cuda = sized(1 << 14, 1 << 14);
     cuda.peers = {"cub"};
     cuda.variants = {
-        variant("banks512x4x8", &Histogram::per_bank, 512, 4, 8),
         variant("banks1024x2x8", &Histogram::per_bank, 1024, 2, 8),
+        variant("banks512x4x8", &Histogram::per_bank, 512, 4, 8),
         variant("banks512x2x8", &Histogram::per_bank, 512, 2, 8),
         variant("banks512x4x16", &Histogram::per_bank, 512, 4, 16),
         variant("256x4x4", &Histogram::per_block, 256, 4, 4),

@@ -75,7 +75,7 @@ Workload layer_norm() {
     Setting cuda = sized(length, 16384);
     cuda.peers = {"torch.compile", "copy"};
     cuda.variants = {
-        variant("registers128", &LayerNorm::in_registers, 128), variant("registers256", &LayerNorm::in_registers, 256),
+        variant("registers256", &LayerNorm::in_registers, 256), variant("registers128", &LayerNorm::in_registers, 128),
         variant("registers512", &LayerNorm::in_registers, 512), variant("registers64", &LayerNorm::in_registers, 64),
         variant("reloading256", &LayerNorm::reloading, 256),
     };

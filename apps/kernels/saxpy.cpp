@@ -38,8 +38,8 @@ Workload saxpy() {
     Setting cuda = sized(1 << 14, 1 << 14);
     cuda.peers = {"torch"};
     cuda.variants = {
-        variant("256x1", &Saxpy::swept, 256, 1),   variant("128x1", &Saxpy::swept, 128, 1),
-        variant("1024x1", &Saxpy::swept, 1024, 1), variant("128x2", &Saxpy::swept, 128, 2),
+        variant("1024x1", &Saxpy::swept, 1024, 1), variant("256x1", &Saxpy::swept, 256, 1),
+        variant("128x1", &Saxpy::swept, 128, 1),   variant("128x2", &Saxpy::swept, 128, 2),
         variant("256x4", &Saxpy::swept, 256, 4),
     };
     return {"saxpy", {}, cuda, sized, reference, {1e-6}};

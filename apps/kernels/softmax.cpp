@@ -71,7 +71,7 @@ Workload softmax() {
     Setting cuda = sized(length, 16384);
     cuda.peers = {"torch.compile", "copy"};
     cuda.variants = {
-        variant("registers128", &Softmax::in_registers, 128), variant("registers256", &Softmax::in_registers, 256),
+        variant("registers256", &Softmax::in_registers, 256), variant("registers128", &Softmax::in_registers, 128),
         variant("registers512", &Softmax::in_registers, 512), variant("registers64", &Softmax::in_registers, 64),
         variant("reloading256", &Softmax::reloading, 256),
     };

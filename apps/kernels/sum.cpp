@@ -51,8 +51,8 @@ Workload sum() {
     Setting cuda = sized(1 << 14, 1 << 14);
     cuda.peers = {"cub"};
     cuda.variants = {
-        variant("512x8x2", &Sum::merged, 512, 8, 2),       variant("256x4x16", &Sum::merged, 256, 4, 16),
-        variant("1024x4x4", &Sum::merged, 1024, 4, 4),     variant("512x8x1", &Sum::merged, 512, 8, 1),
+        variant("1024x4x4", &Sum::merged, 1024, 4, 4),     variant("512x8x2", &Sum::merged, 512, 8, 2),
+        variant("256x4x16", &Sum::merged, 256, 4, 16),     variant("512x8x1", &Sum::merged, 512, 8, 1),
         variant("atomic512x8x1", &Sum::atomic, 512, 8, 1), variant("atomic256x4x8", &Sum::atomic, 256, 4, 8),
     };
     return {"sum", {}, cuda, sized, reference, {2e-5}};

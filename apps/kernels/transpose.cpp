@@ -60,8 +60,8 @@ Workload transpose() {
     Setting cuda = sized(4096, 16384);
     cuda.peers = {"copy"};
     cuda.variants = {
-        variant("shared64x256", &Transpose::shared, 64, 256),
         variant("shared64x512", &Transpose::shared, 64, 512),
+        variant("shared64x256", &Transpose::shared, 64, 256),
         variant("shared32x128", &Transpose::shared, 32, 128),
         variant("registers8x16", &Transpose::in_registers, 8, 16),
         variant("registers16x16", &Transpose::in_registers, 16, 16),

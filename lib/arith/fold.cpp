@@ -124,6 +124,10 @@ Expr fold(Op op, Type type, llvm::ArrayRef<Expr> operands) {
     if (op == Op::Likely || op == Op::Freeze) return a;
     if (op == Op::Cast || op == Op::SaturatingCast) return fold_cast(op, type, a);
     if (op == Op::Reinterpret) return fold_reinterpret(type, a);
+    if (op == Op::Fma) {
+        double x = a->float_value(), y = operands[1]->float_value(), z = b->float_value();
+        return arena.real(type, type.bits == 64 ? std::fma(x, y, z) : std::fma(float(x), float(y), float(z)));
+    }
     if (op == Op::Mod && type.is_float()) {
         // Each step rounds, to float32 at least.
         auto rounded = [&](double value) { return type.bits == 64 ? value : float(value); };

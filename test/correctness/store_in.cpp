@@ -40,6 +40,14 @@ TEST_CASE_METHOD(Staged, "a Func's own bounds make it fit on the stack") {
     CHECK(memory_of(run(host()).module(), "g") == ir::Memory::Stack);
 }
 
+TEST_CASE_METHOD(Staged, "a size known only at run time goes on the stack if it is small, and else on the heap") {
+    g.compute_root().store_in(MemoryType::Stack);
+    for (const int side : {5, 300}) {
+        const ir::Module module = verify(f, host(), {{0, side}, {0, side}}).module();
+        CHECK(find_all<ir::Allocate>(module).at(0).buffer->stack_bytes == 32 << 10);
+    }
+}
+
 TEST_CASE_METHOD(Staged, "memory that cannot hold a Func is refused") {
     const auto refuses = [&](const Target &target, const char *word) {
         require_error(ErrorKind::Schedule, {g.name(), word}, [&] { f.compile_jit(target); });
@@ -48,8 +56,8 @@ TEST_CASE_METHOD(Staged, "memory that cannot hold a Func is refused") {
         g.compute_at(f, xo).store_in(MemoryType::GPUShared);
         refuses(host(), "gpu_blocks");
     }
-    SECTION("the stack, for a size that is not constant") {
-        g.compute_root().store_in(MemoryType::Stack);
+    SECTION("registers, for a size that is not constant") {
+        g.compute_root().store_in(MemoryType::Register);
         refuses(host(), "bound()");
     }
     SECTION("the host's stack, for a kernel's input") {

@@ -70,7 +70,7 @@ std::string as_condition(const test::Mismatch &mismatch) {
 /// computed in another's blocks, and how many partial results a reduction needs.
 bool is_past_limit(const Case &c, const Error &error) {
     static const std::regex of_nested_func(
-        "threads in a block|bytes of shared memory|known to (be|have) at most|block of constant size");
+        "threads (in a|per) block|bytes of shared memory|known to (be|have) at most|block of constant size");
     static const std::regex of_reduction("partial results in registers");
     const auto is_nested = [](const Directive &directive) { return directive.verb == "compute_at"; };
     return (std::ranges::any_of(c.schedule, is_nested) && std::regex_search(error.what(), of_nested_func)) ||
