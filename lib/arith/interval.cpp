@@ -2,9 +2,14 @@
 
 #include "arith/build.h"
 #include "arith/linear.h"
+#include "arith/special_values.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
+
+#include <bit>
+#include <cmath>
+#include <utility>
 
 namespace heddle::ir {
 namespace {
@@ -76,7 +81,7 @@ Interval sum(const Interval &a, const Interval &b) {
 
 Interval absolute(const Interval &a, Expr zero) {
     Interval flipped = negated(a);
-    return {apply_to_present(Op::Max, apply_to_present(Op::Max, a.min, flipped.min), zero),
+    return {apply_to_present(Op::Max, zero, apply_to_present(Op::Max, a.min, flipped.min)),
             apply(Op::Max, a.max, flipped.max)};
 }
 
@@ -90,18 +95,69 @@ Interval quotient(const Interval &a, const Interval &b, Expr zero) {
     if (is_point(b)) return corners(Op::Div, a, b);
     Expr size = absolute(a, zero).max;
     if (!size) return {};
-    Interval anywhere{a.min->range.min >= 0 && b.min && b.min->range.min >= 0 ? zero : 0 - size, size};
+    Interval anywhere{b.min ? select(both(le(0, a.min), le(0, b.min)), zero, 0 - size) : 0 - size, size};
     return b.bounded() ? choose(le(1, b.min), corners(Op::Div, a, b), anywhere) : anywhere;
 }
 
-/// The bounds of a result of `type` whose exact value lies in `exact`.
-Interval wrapped(Type type, const Interval &exact, bool from_cast, Arena &arena) {
+Interval truncated_quotient(const Interval &a, const Interval &b, Range dividend, Expr zero) {
+    if (dividend.min >= 0) return quotient(a, b, zero);
+    if (!is_point(b) || sign_of(b.min) <= 0) return sum(quotient(a, b, zero), {zero - 1, zero + 1});
+    auto raised = [&](Expr bound) { return bound ? max(bound, min(bound + b.min - 1, 0)) : bound; };
+    return corners(Op::Div, {raised(a.min), raised(a.max)}, b);
+}
+
+Interval product(Expr e, const Interval &a, const Interval &b, Expr zero) {
+    if (e[0] != e[1]) return corners(Op::Mul, a, b);
+    Interval size = absolute(a, zero);
+    return {apply(Op::Mul, size.min, size.min), apply(Op::Mul, size.max, size.max)};
+}
+
+Interval intersection(const Interval &a, const Interval &b) {
+    return {apply_to_present(Op::Max, a.min, b.min), apply_to_present(Op::Min, a.max, b.max)};
+}
+
+/// Or and Xor, where `mask` is the constant range of the operand that `b` bounds.
+Interval set_or_flipped(Op op, const Interval &a, const Interval &b, Range mask, Expr zero) {
+    Expr size = absolute(b, zero).max;
+    if (!size) return {};
+    Interval near = sum(a, {op == Op::Or ? zero : 0 - size, size});
+    if (mask.min < 0) {
+        // A negative mask also changes all of the high bits.
+        Interval negative = op == Op::Or ? Interval{b.min, zero - 1} : sum(negated(a), {0 - size - 1, size - 1});
+        return choose(le(0, b.min), near, mask.max < 0 ? negative : hull(near, negative));
+    }
+    if (!a.bounded() || mask.max >= largest_meaningful_bound) return near;
+    auto group = int64_t(std::bit_ceil(uint64_t(mask.max) + 1));
+    return intersection(near, {a.min / group * group, a.max / group * group + (group - 1)});
+}
+
+/// Whether `e` is never NaN, given its `point` if it has one, and the analysis's `results`. A Func's values are
+/// believed if they are bounded, since a coordinate is clamped to what they imply.
+Expr is_number(Expr e, Expr point, const auto &results) {
+    Arena &arena = e.arena();
+    if (!e.type().is_float()) return arena.boolean(true);
+    if (point) return never_nan(point);
+    if (e.op() == Op::Call) return arena.boolean(results.at(e).interval.bounded());
+    auto found = results.find(eq(e, e));
+    return found == results.end() ? arena.boolean(false) : cast(bool_type, found->second.interval.min);
+}
+
+/// Whether no bound that `a` has is infinite.
+Expr is_finite(const Interval &a, Arena &arena) {
+    return both(a.min ? never_infinite(a.min) : arena.boolean(true),
+                a.max ? never_infinite(a.max) : arena.boolean(true));
+}
+
+/// The bounds of `e`, whose value before wrapping lies in `exact`.
+Interval wrapped(Expr e, const Interval &exact) {
+    Type type = e.type();
     Range limits = Range::of(type);
-    if (type.is_signed() && type.bits >= 32 && !from_cast) return exact;
-    Interval whole = interval_of_type(type, arena);
+    if (type.is_signed() && type.bits >= 32 && (e.op() != Op::Cast || exact.bounded())) return exact;
+    Interval whole = interval_of_type(type, e.arena());
+    // No select can choose an open bound, and the ranges of `exact` differ from one loop level to the next.
+    if (!whole.bounded()) return e->range.bounded() ? exact : whole;
     if (!exact.bounded()) return whole;
     if (hull(exact.min->range, exact.max->range).fits(type)) return exact;
-    if (!whole.bounded()) return type.is_signed() ? exact : whole;
     return choose(both(le(limits.min, exact.min), le(exact.max, limits.max)), exact, whole);
 }
 
@@ -126,7 +182,8 @@ Interval IntervalAnalysis::interval_of(Expr e) const {
     Expr point = point_of(e);
     if (!point) return results_.at(e).interval;
     if (e.type().is_integer()) {
-        if (!e.type().is_signed() && !point->range.bounded()) return interval_of_type(e.type(), e.arena());
+        if (!e.type().is_signed() && !point->range.bounded() && !e->range.bounded())
+            return interval_of_type(e.type(), e.arena());
         point = cast(index_type, point);
     }
     return {point, point};
@@ -156,12 +213,17 @@ IntervalAnalysis::Result IntervalAnalysis::analyse(Expr e) {
     }
     if (!e.type().is_integer()) return {{}, e->varies_in_time && !values_of_call_ ? Interval{} : float_rule(e)};
     Interval found = integer_rule(e);
-    // The bounds of 64-bit values must leave room for arithmetic on them.
-    for (Expr *bound : {&found.min, &found.max})
-        if (*bound && e.type().bits == 64 && !e.type().is_index() && !(*bound)->range.within(roomy)) *bound = {};
-    if (!found.min && e->range.min > -largest_meaningful_bound) found.min = arena.index(e->range.min);
-    if (!found.max && e->range.max < largest_meaningful_bound) found.max = arena.index(e->range.max);
-    return {{}, found};
+    if (e.type().bits == 64 && !e.type().is_index()) {
+        // The bounds of 64-bit values must not overflow, and must leave room for arithmetic on them.
+        bool multiplies = e.op() == Op::Mul || e.op() == Op::Shl || (e.op() == Op::Shr && e[1]->range.min < 0);
+        if (multiplies && !e->range.bounded()) found = {};
+        for (Expr *bound : {&found.min, &found.max})
+            if (*bound && is_const(*bound) && !(*bound)->range.within(roomy)) *bound = {};
+    }
+    Interval known{e->range.min > -largest_meaningful_bound ? arena.index(e->range.min) : Expr(),
+                   e->range.max < largest_meaningful_bound ? arena.index(e->range.max) : Expr()};
+    if (e.op() == Op::And || e.op() == Op::Or || e.op() == Op::Xor) return {{}, intersection(found, known)};
+    return {{}, {found.min ? found.min : known.min, found.max ? found.max : known.max}};
 }
 
 /// The operations that give one of their operands.
@@ -208,7 +270,7 @@ Interval IntervalAnalysis::sum_rule(const Linear &e, Arena &arena, int depth) {
         } else {
             other = extremum((atom.op() == Op::Min) == (scale > 0) ? Op::Min : Op::Max, other, with(atom[1]));
         }
-        return {apply_to_present(Op::Max, total.min, other.min), apply_to_present(Op::Min, total.max, other.max)};
+        return intersection(total, other);
     }
     return total;
 }
@@ -220,15 +282,20 @@ Interval IntervalAnalysis::integer_rule(Expr e) {
     if (type.is_bool()) return {};
     Interval a = e->operands.empty() ? Interval{} : interval_of(e[0]);
     Interval b = e->operands.size() < 2 ? Interval{} : interval_of(e[1]);
-    auto wrap = [&](const Interval &exact) { return wrapped(type, exact, false, arena); };
+    auto wrap = [&](const Interval &exact) { return wrapped(e, exact); };
     switch (e.op()) {
     case Op::Sum: return sum_rule(Linear(e), arena, max_cancelling_depth);
     case Op::Add: return wrap(sum(a, b));
     case Op::Sub: return wrap(sum(a, negated(b)));
-    case Op::Mul: return wrap(corners(Op::Mul, a, b));
+    case Op::Mul: {
+        if (type.is_signed() || type.bits != 32 || !a.bounded()) return wrap(product(e, a, b, zero));
+        // The exact product of two uint32 values may not fit in an index.
+        int64_t half = Range::of(int32_type).max;
+        return choose(le(a.max, half), wrap(corners(Op::Mul, {min(a.min, half), min(a.max, half)}, b)),
+                      interval_of_type(type, arena));
+    }
     case Op::Div: return wrap(quotient(a, b, zero));
-    case Op::DivTrunc:
-        return wrap(sum(quotient(a, b, zero), {e[0]->range.min >= 0 ? zero : zero - 1, zero + (e[0]->range.min < 0)}));
+    case Op::DivTrunc: return wrap(truncated_quotient(a, b, e[0]->range, zero));
     case Op::Mod:
     case Op::ModTrunc: {
         Expr size = absolute(b, zero).max;
@@ -241,14 +308,13 @@ Interval IntervalAnalysis::integer_rule(Expr e) {
     case Op::And:
         if (is_const(e[1]) && e[1]->range.max < 0 && e[1]->range.bounded()) // Clears at most the bits of ~mask.
             return sum(a, {zero + e[1]->value + 1, zero});
+        if (is_const(e[1]) && !type.is_signed() && type.bits < 64)
+            return intersection(sum(a, {b.min - Range::of(type).max, zero}), {zero, b.max});
         if (point_of(e[1]) && b.bounded() && !is_const(e[1]) && a.bounded())
             return choose(le(0, b.min), {zero, b.max}, sum(a, {b.min + 1, zero}));
         return {};
     case Op::Or:
-    case Op::Xor: {
-        Expr size = absolute(b, zero).max;
-        return size ? wrap(sum(a, {e.op() == Op::Or && e[1]->range.min >= 0 ? zero : 0 - size, size})) : Interval{};
-    }
+    case Op::Xor: return wrap(set_or_flipped(e.op(), a, b, e[1]->range, zero));
     case Op::Shl:
     case Op::Shr: {
         if (!b.bounded()) return {};
@@ -256,7 +322,9 @@ Interval IntervalAnalysis::integer_rule(Expr e) {
             Type wide{TypeCode::Int, 64};
             return cast(index_type, build(Op::Shl, {arena.integer(wide, 1), cast(wide, min(max(n, 0), 31))}));
         };
-        if (type.bits == 64 && e[1]->range.max > 31) return {};
+        if (e.op() == Op::Shr && is_const(e[1]) && e[1]->range.within({0, 60}))
+            return quotient(a, {zero + (int64_t{1} << e[1]->value), zero + (int64_t{1} << e[1]->value)}, zero);
+        if (type.bits == 64 && !e[1]->range.within({-31, 31})) return {};
         // Counts past 31 leave only the sign, or overflow.
         Interval left = e.op() == Op::Shl ? b : negated(b);
         Interval raised = corners(Op::Mul, a, {power(left.min), power(left.max)});
@@ -273,50 +341,89 @@ Interval IntervalAnalysis::integer_rule(Expr e) {
     case Op::SaturatingCast: {
         Type from = e[0].type();
         if (from.is_float()) {
-            if (!a.bounded() || (type.bits == 64 && !type.is_signed())) return interval_of_type(type, arena);
-            return {cast(index_type, cast(type, a.min)), cast(index_type, cast(type, a.max))};
+            if (!a.bounded() || type.bits == 64) return interval_of_type(type, arena);
+            Interval numbers{cast(index_type, cast(type, a.min)), cast(index_type, cast(type, a.max))};
+            return choose(is_number(e[0], point_of(e[0]), results_), numbers, hull(numbers, {zero, zero}));
         }
         if (type.is_index() || (from.is_index() && type == int32_type) || e[0]->range.fits(type)) return a;
-        if (e.op() == Op::Cast) return wrapped(type, a, true, arena);
-        Interval limits = interval_of_type(type, arena);
+        if (e.op() == Op::Cast) return wrapped(e, a);
+        Interval whole = interval_of_type(type, arena), limits = whole;
+        if (type == int32_type) limits = {zero + Range::of(type).min, zero + Range::of(type).max};
         auto saturate = [&](Expr bound, Expr fallback) {
             return bound ? apply_to_present(Op::Max, apply_to_present(Op::Min, bound, limits.max), limits.min)
                          : fallback;
         };
-        return {saturate(a.min, limits.min), saturate(a.max, limits.max)};
+        return {saturate(a.min, whole.min), saturate(a.max, whole.max)};
     }
     default: return interval_of_type(type, arena);
     }
 }
 
+/// The bounds hold every value but NaN, and are NaN themselves only if every value is. Whether there may be a NaN is
+/// recorded as the bounds of e == e.
 Interval IntervalAnalysis::float_rule(Expr e) {
     Arena &arena = e.arena();
     Type type = e.type();
     if (!type.is_float()) return {};
-    Interval a = interval_of(e[0]), b = interval_of(e->operands.back());
+    Expr first = e[e.op() == Op::Select ? 1 : 0], last = e->operands.back(), zero = arena.real(type, 0);
+    Interval a = interval_of(first), b = interval_of(last);
+    Expr a_is_number = is_number(first, point_of(first), results_),
+         b_is_number = is_number(last, point_of(last), results_);
+    auto result = [&](const Interval &bounds, Expr makes_no_nan) {
+        Expr certain = both(both(a_is_number, b_is_number), makes_no_nan);
+        results_[eq(e, e)] = {{}, {cast(index_type, certain), arena.index(1)}};
+        return bounds;
+    };
+    Expr always = arena.boolean(true);
+    // Arithmetic makes a NaN only of an infinity, or by dividing by zero.
+    auto arithmetic = [&](const Interval &bounds) {
+        if (is_ordinary_constant(last) || (is_ordinary_constant(first) && e.op() != Op::Div))
+            return result(bounds, always);
+        Expr a_finite = is_finite(a, arena), b_finite = is_finite(b, arena);
+        bool adds = e.op() == Op::Add || e.op() == Op::Sub;
+        if (adds && ((a.bounded() && is_true(a_finite)) || (b.bounded() && is_true(b_finite))))
+            return result(bounds, always);
+        Expr is_tame = both(a_finite, b_finite);
+        if (e.op() == Op::Div && b.bounded()) is_tame = both(is_tame, negate(both(le(b.min, zero), le(zero, b.max))));
+        return result(choose(is_tame, bounds, {arena.real(type, -INFINITY), arena.real(type, INFINITY)}),
+                      both(is_tame, arena.boolean(a.bounded() && b.bounded())));
+    };
     auto monotone = [&](auto map) { return Interval{a.min ? map(a.min) : Expr(), a.max ? map(a.max) : Expr()}; };
     switch (e.op()) {
-    case Op::Add: return sum(a, b);
-    case Op::Sub: return {apply(Op::Sub, a.min, b.max), apply(Op::Sub, a.max, b.min)};
-    case Op::Mul: return corners(Op::Mul, a, b);
-    case Op::Div: return is_point(b) || (b.bounded() && sign_of(b.min) > 0) ? corners(Op::Div, a, b) : Interval{};
-    case Op::Neg: return negated(a);
-    case Op::Abs: return absolute(a, arena.real(type, 0));
+    case Op::Add: return arithmetic(sum(a, b));
+    case Op::Sub: return arithmetic({apply(Op::Sub, a.min, b.max), apply(Op::Sub, a.max, b.min)});
+    case Op::Mul: return first == last ? result(product(e, a, b, zero), always) : arithmetic(corners(Op::Mul, a, b));
+    case Op::Div: return arithmetic(corners(Op::Div, a, b));
+    case Op::Neg: return result(negated(a), always);
+    case Op::Abs: return result(absolute(a, zero), always);
     case Op::Min:
-    case Op::Max:
+    case Op::Max: {
+        // If the first is NaN, the result is the second.
+        Interval bounds = choice_rule(e);
+        return result(choose(std::exchange(a_is_number, always), bounds, hull(bounds, b)), always);
+    }
     case Op::Select:
-    case Op::Freeze: return choice_rule(e);
-    case Op::Sqrt: a.min = apply_to_present(Op::Max, a.min, arena.real(type, 0)); [[fallthrough]];
+        if (Expr condition = point_of(e[0])) a_is_number = b_is_number = select(condition, a_is_number, b_is_number);
+        if (point_of(e[0]) || !b.bounded()) return result(choice_rule(e), always);
+        return result(choose(either(b_is_number, eq(b.min, b.min)), choice_rule(e), a), always);
+    case Op::Freeze: return result(a, always);
+    case Op::Sqrt: {
+        Expr has_root = a.min ? le(zero, a.min) : negate(always);
+        if (!a.min) a.min = zero;
+        return result(monotone([&](Expr bound) { return build(Op::Sqrt, max(zero, bound), true); }), has_root);
+    }
     case Op::Floor:
     case Op::Ceil:
     case Op::Round:
-    case Op::Trunc: return monotone([&](Expr bound) { return build(e.op(), bound, true); });
+    case Op::Trunc: return result(monotone([&](Expr bound) { return build(e.op(), bound, true); }), always);
     case Op::Cast:
-    case Op::SaturatingCast: return monotone([&](Expr bound) { return cast(type, bound); });
+    case Op::SaturatingCast: return result(monotone([&](Expr bound) { return cast(type, bound); }), always);
     case Op::Sin:
     case Op::Cos:
+        return result({arena.real(type, -1), arena.real(type, 1)},
+                      both(is_finite(a, arena), arena.boolean(a.bounded())));
     case Op::Tanh:
-    case Op::Erf: return {arena.real(type, -1), arena.real(type, 1)};
+    case Op::Erf: return result({arena.real(type, -1), arena.real(type, 1)}, always);
     default: return {};
     }
 }
