@@ -42,19 +42,6 @@ struct Blur {
         across.compute_at(output, tx).vectorize(x).unroll(y);
         return {{input}, output};
     }
-
-    /// Likewise, 16 bytes wide. The thread first loads its input into registers, in vectors that are aligned as the
-    /// three overlapping ones of the first pass cannot be.
-    Program staged(int rows, int threads_across, int threads_down) {
-        constexpr int lanes = 8;
-        output.tile(x, y, xi, yi, lanes, rows).vectorize(xi).unroll(yi);
-        output.gpu_tile(x, y, tx, ty, threads_across, threads_down);
-        across.compute_at(output, tx).vectorize(x).unroll(y);
-        Func samples = input.in(across);
-        Var column = samples.args()[0], row = samples.args()[1];
-        samples.compute_at(output, tx).vectorize(column, lanes, TailStrategy::GuardWithIf).unroll(column).unroll(row);
-        return {{input}, output};
-    }
 };
 
 Expected reference(const Setting &setting, const std::vector<const void *> &inputs) {
@@ -90,11 +77,7 @@ Workload blur() {
     Setting cuda = sized(8192, 8192);
     cuda.peers = {"halide", "copy"};
     cuda.variants = {
-        {"staged8x4", [](const Target &) { return Blur().staged(4, 32, 4); }, true},
-        {"staged8x2", [](const Target &) { return Blur().staged(2, 32, 8); }, true},
-        {"staged8x8", [](const Target &) { return Blur().staged(8, 32, 4); }, true},
-        {"staged8x4wide", [](const Target &) { return Blur().staged(4, 128, 1); }, true},
-        {"staged8x8wide", [](const Target &) { return Blur().staged(8, 128, 1); }, true},
+        {"4x4", [](const Target &) { return Blur().per_thread(4, 4, 128); }},
         {"2x8", [](const Target &) { return Blur().per_thread(2, 8, 128); }},
         {"4x8", [](const Target &) { return Blur().per_thread(4, 8, 128); }},
         {"8x4", [](const Target &) { return Blur().per_thread(8, 4, 128); }},

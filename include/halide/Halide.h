@@ -124,6 +124,7 @@ using heddle::mux;
 using heddle::OutputImageParam;
 using heddle::Param;
 using heddle::Parameter;
+using heddle::Partition;
 using heddle::Pipeline;
 using heddle::popcount;
 using heddle::pow;

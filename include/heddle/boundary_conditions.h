@@ -57,7 +57,7 @@ HEDDLE_EXPORT Func constant_exterior(const Func &source, const Expr &value, cons
 template <typename Image, typename Value = Tuple>
 Func constant_exterior(const Image &source, const Value &value, const Region &bounds,
                        SourceLocation where = SourceLocation::here()) {
-    const std::conditional_t<std::is_same_v<Value, Tuple>, Tuple, Expr> converted = value;
+    const std::conditional_t<std::is_same_v<Value, Tuple>, Tuple, Expr> &converted = value;
     return constant_exterior(detail::as_func(source), converted, bounds, where);
 }
 

@@ -49,7 +49,7 @@ using if_sizes_and_name =
 // Lets a Buffer be passed where a method of Runtime::Buffer wants another of its kind.
 template <typename Value>
 Value &unwrap(Value &value) {
-    return value;
+    return value; // NOLINT(bugprone-return-const-ref-from-parameter): used only within the caller's expression.
 }
 template <typename T, int Dims>
 Runtime::Buffer<T, Dims> &unwrap(Buffer<T, Dims> &buffer) {
@@ -102,10 +102,12 @@ public:
         contents_ = detail::make_buffer_contents(static_cast<const Runtime::Buffer<> &>(base), name);
     }
 
+    // NOLINTBEGIN(performance-unnecessary-value-param): by value, a literal name decays to a pointer.
     template <typename... Rest, detail::if_sizes_and_name<Rest...> = 0>
     explicit Buffer(Type type, int first, Rest... rest) : Buffer(type, detail::SizesAndName(first, rest...)) {}
     template <typename... Rest, detail::if_sizes_and_name<Rest...> = 0>
     explicit Buffer(int first, Rest... rest) : Buffer(type_of<T>(), first, rest...) {}
+    // NOLINTEND(performance-unnecessary-value-param)
     explicit Buffer(Type type, Ints sizes, Name name = "") : Buffer(View(type, sizes), name) {}
     explicit Buffer(Type type, Ints sizes, Ints order, Name name = "") : Buffer(View(type, sizes, order), name) {}
     explicit Buffer(Ints sizes, Name name = "") : Buffer(View(sizes), name) {}

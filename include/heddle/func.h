@@ -162,10 +162,32 @@ public:
     Func &store_at(const Func &consumer, const VarOrRVar &loop);
     Func &store_at(const LoopLevel &level, Where where = Where::here());
     Func &store_in(MemoryType memory, Where where = Where::here());
+    /// Allocates once at an outer level, for the largest size needed. Unlike store_at, it reuses no values.
+    Func &hoist_storage(const Func &consumer, const VarOrRVar &loop);
+    Func &hoist_storage(const LoopLevel &level, Where where = Where::here());
+    Func &hoist_storage_root(Where where = Where::here());
+    /// Innermost first. The dimensions named exchange places in memory among themselves.
+    Func &reorder_storage(const std::vector<Var> &dimensions, Where where = Where::here());
+    template <typename... Rest, detail::if_all_convert<Var, Rest...> = 0>
+    Func &reorder_storage(const Var &first, const Var &second, Rest &&...rest) {
+        return reorder_storage(std::vector<Var>{first, second, std::forward<Rest>(rest)...}, Where{});
+    }
+    /// Stores the dimension in a ring of `extent`, which must hold what one iteration needs. It serves a window
+    /// that slides either way.
+    Func &fold_storage(const Var &dimension, const Expr &extent, bool fold_forward = true, Where where = Where::here());
+    /// Fixes the extent allocated. It is an error, when the pipeline runs, if more is needed.
+    Func &bound_storage(const Var &dimension, const Expr &extent, Where where = Where::here());
     /// Rounds the allocated extent up to a multiple of a constant.
     Func &align_storage(const Var &dimension, const Expr &alignment, Where where = Where::here());
     /// Fixes the region computed. It is an error, when the pipeline runs, if a consumer needs more.
     Func &bound(const Var &dimension, const Expr &min, const Expr &extent, Where where = Where::here());
+    /// Likewise, but the region starts wherever its consumers need it to.
+    Func &bound_extent(const Var &dimension, const Expr &extent, Where where = Where::here());
+    /// Widens the region computed until its start and its end are `remainder`, modulo `modulus`.
+    Func &align_bounds(const Var &dimension, const Expr &modulus, const Expr &remainder = 0,
+                       Where where = Where::here());
+    /// Rounds the extent computed up to a multiple.
+    Func &align_extent(const Var &dimension, const Expr &modulus, Where where = Where::here());
     /// Estimates never change a result or a written schedule.
     Func &set_estimate(const Var &dimension, const Expr &min, const Expr &extent, Where where = Where::here());
     Func &set_estimates(const Region &estimates, Where where = Where::here());

@@ -7,6 +7,7 @@
 namespace heddle {
 
 class Func;
+class Stage;
 
 /// What a split does where its factor does not divide the extent.
 enum class TailStrategy {
@@ -19,6 +20,13 @@ enum class TailStrategy {
     ShiftInwardsAndBlend,
     RoundUpAndBlend,
     Auto, ///< Works for every extent.
+};
+
+/// Whether a loop gets a second copy of its body, without boundary handling, for its steady state.
+enum class Partition {
+    Auto, ///< Where that looks worth the code.
+    Never,
+    Always, ///< Wherever it has a steady state.
 };
 
 /// The directives of both Stage and Func, on which they apply to the pure definition. One that is refused changes
@@ -85,6 +93,26 @@ public:
     Self &gpu_tile(Loop x, Loop y, Loop z, Loop tx, Loop ty, Loop tz, const Expr &x_size, const Expr &y_size,
                    const Expr &z_size, Tail tail = Tail::Auto, DeviceAPI device = any_gpu);
 
+    Self &partition(Loop loop, Partition policy);
+    Self &never_partition(Loops loops);
+    Self &always_partition(Loops loops);
+    template <typename... Rest, detail::if_all_convert<VarOrRVar, Rest...> = 0>
+    Self &never_partition(Loop first, Rest &&...rest) {
+        return never_partition(std::vector<VarOrRVar>{first, std::forward<Rest>(rest)...});
+    }
+    template <typename... Rest, detail::if_all_convert<VarOrRVar, Rest...> = 0>
+    Self &always_partition(Loop first, Rest &&...rest) {
+        return always_partition(std::vector<VarOrRVar>{first, std::forward<Rest>(rest)...});
+    }
+    Self &never_partition_all(Where where = Where::here());
+    Self &always_partition_all(Where where = Where::here());
+
+    /// A copy of the schedule as it stands, which is used instead when `condition` holds and no earlier one does.
+    /// The condition may use parameters only. The same condition gives the same copy.
+    Stage specialize(const Expr &condition, Where where = Where::here());
+    /// Makes it an error, with this text, if none of the conditions so far holds.
+    void specialize_fail(const std::string &message, Where where = Where::here());
+
     /// Makes each store of an update atomic, so that its RVars may run in parallel.
     Self &atomic(bool override_associativity_test = false, Where where = Where::here());
     /// Lets RVars run in parallel without proof that they do not race.
@@ -106,10 +134,12 @@ public:
 
 private:
     friend struct lang::Handles;
-    Stage(std::shared_ptr<lang::Function> function, int index) : function_(std::move(function)), index_(index) {}
+    Stage(std::shared_ptr<lang::Function> function, int index, int branch)
+        : function_(std::move(function)), index_(index), branch_(branch) {}
 
     std::shared_ptr<lang::Function> function_;
     int index_;
+    int branch_; ///< Which specialization, or -1.
 };
 
 } // namespace heddle

@@ -22,7 +22,7 @@ bool bools(Type type) {
 
 template <typename... Operands>
 Pattern of(Op op, Operands... operands) {
-    return {op, std::vector<Pattern>{Pattern(operands)...}};
+    return {op, std::vector<Pattern>{Pattern(std::move(operands))...}};
 }
 
 using Wildcards = std::array<Expr, Pattern::WildcardCount>;

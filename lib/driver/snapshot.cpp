@@ -34,6 +34,7 @@ public:
         for (const std::shared_ptr<Function> &function : functions) {
             redirect_level(function->schedule.compute);
             redirect_level(function->schedule.store);
+            redirect_level(function->schedule.hoist);
             for (auto &redirection : function->redirections) redirection.first = find(redirection.first).get();
             for (const Function *&callee : function->written_callees) callee = find(callee).get();
             std::erase(function->written_callees, nullptr);
@@ -92,13 +93,21 @@ private:
         if (!parameter->is_embedded) parameter->buffer = nullptr;
     }
 
+    void redirect(StageSchedule &schedule) {
+        for (auto &step : schedule.steps) {
+            if (auto *split = std::get_if<Split>(&step)) redirect(split->factor);
+        }
+    }
+
     void redirect(Definition &definition) {
         for (Node &node : definition.coordinates) redirect(node);
         for (Node &node : definition.values) redirect(node);
         redirect(definition.predicate);
         definition.domain = copy(definition.domain);
-        for (auto &step : definition.schedule.steps) {
-            if (auto *split = std::get_if<Split>(&step)) redirect(split->factor);
+        redirect(definition.schedule);
+        for (Specialization &branch : definition.specializations) {
+            redirect(branch.condition);
+            redirect(branch.schedule);
         }
     }
 
@@ -106,8 +115,7 @@ private:
         functions.push_back(function);
         for (Definition &stage : function->stages) redirect(stage);
         for (DimensionSchedule &dimension : function->schedule.dimensions) {
-            redirect(dimension.bound_min);
-            redirect(dimension.bound_extent);
+            for (Node *node : DimensionSchedule::expressions(dimension)) redirect(*node);
         }
         for (Estimate &estimate : function->estimates) redirect(estimate);
         for (auto &buffer : function->output_buffers) buffer = copy(buffer);

@@ -64,7 +64,9 @@ SharedMemory place_shared_memory(const Stmt &body, Arena &arena) {
     Liveness liveness;
     liveness.visit(body, arena);
     auto buffers = liveness.lifetimes.takeVector();
-    llvm::stable_sort(buffers, [](const auto &a, const auto &b) { return a.second.first < b.second.first; });
+    llvm::sort(buffers, [](const auto &a, const auto &b) {
+        return std::pair(a.second.first, a.first->id) < std::pair(b.second.first, b.first->id);
+    });
 
     std::vector<Bank> banks;
     for (const auto &[buffer, lifetime] : buffers) {

@@ -67,6 +67,7 @@ struct Definition {
     std::shared_ptr<Domain> domain; ///< May be null.
     Node predicate;                 ///< The domain's, as it applies here: with CallSelf. May be null.
     StageSchedule schedule;
+    std::vector<Specialization> specializations;
     SourceLocation where;
 };
 

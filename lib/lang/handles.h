@@ -26,7 +26,10 @@ struct Handles {
 
     static const std::shared_ptr<Function> &function(const Stage &stage) { return stage.function_; }
     static int index(const Stage &stage) { return stage.index_; }
-    static Stage stage(std::shared_ptr<Function> function, int index) { return {std::move(function), index}; }
+    static Stage stage(std::shared_ptr<Function> function, int index, int branch = -1) {
+        return {std::move(function), index, branch};
+    }
+    static int branch(const Stage &stage) { return stage.branch_; }
 
     static const std::shared_ptr<Function> &function(const FuncRef &call) { return call.function_; }
     static const std::vector<Expr> &coordinates(const FuncRef &call) { return call.coordinates_; }

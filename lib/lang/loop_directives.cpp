@@ -1,5 +1,6 @@
 // The directives of Func and Stage, in terms of StageEditor's steps.
 #include "lang/checks.h"
+#include "lang/specialize.h"
 #include "lang/stage_editor.h"
 
 #include <algorithm>
@@ -87,6 +88,23 @@ Self &tile_for_gpu(LoopDirectives<Self> &self, Named wholes, Named blocks, Named
     return edit(self, "gpu_tile", first_location(wholes), [&](StageEditor &editor) {
         tile_loops(editor, wholes, blocks, threads, sizes, std::vector(wholes.size(), tail));
         bind_to_gpu(editor, blocks, threads, device);
+    });
+}
+
+/// With no list, all loops.
+template <typename Self>
+Self &set_partitioning(LoopDirectives<Self> &self, const char *directive, const std::vector<VarOrRVar> *loops,
+                       Partition policy, SourceLocation where) {
+    using enum lang::Partitioning;
+    const lang::Partitioning chosen = policy == Partition::Never ? Never : policy == Partition::Always ? Always : Auto;
+    return edit(self, directive, where, [&](StageEditor &editor) {
+        lang::StageSchedule &schedule = editor.schedule();
+        const std::string what = fmt::format("{}.{}()", static_cast<Self &>(self).name(), directive);
+        if (!loops)
+            for (lang::Loop &loop : schedule.loops) loop.partitioning = chosen;
+        else
+            for (const VarOrRVar &loop : *loops)
+                schedule.loops[lang::find_loop(schedule, loop.name(), what, where)].partitioning = chosen;
     });
 }
 
@@ -289,6 +307,42 @@ template <typename Self>
 Self &LoopDirectives<Self>::allow_race_conditions(Where where) {
     return edit(*this, "allow_race_conditions", where,
                 [&](StageEditor &editor) { editor.schedule().allow_race_conditions = true; });
+}
+
+template <typename Self>
+Self &LoopDirectives<Self>::partition(Loop loop, Partition policy) {
+    const std::vector loops{loop};
+    return set_partitioning(*this, "partition", &loops, policy, loop.location);
+}
+
+template <typename Self>
+Self &LoopDirectives<Self>::never_partition(Loops loops) {
+    return set_partitioning(*this, "never_partition", &loops, Partition::Never, first_location(loops));
+}
+
+template <typename Self>
+Self &LoopDirectives<Self>::always_partition(Loops loops) {
+    return set_partitioning(*this, "always_partition", &loops, Partition::Always, first_location(loops));
+}
+
+template <typename Self>
+Self &LoopDirectives<Self>::never_partition_all(Where where) {
+    return set_partitioning(*this, "never_partition_all", nullptr, Partition::Never, where);
+}
+
+template <typename Self>
+Self &LoopDirectives<Self>::always_partition_all(Where where) {
+    return set_partitioning(*this, "always_partition_all", nullptr, Partition::Always, where);
+}
+
+template <typename Self>
+Stage LoopDirectives<Self>::specialize(const Expr &condition, Where where) {
+    return lang::specialize(static_cast<Self &>(*this), condition, where);
+}
+
+template <typename Self>
+void LoopDirectives<Self>::specialize_fail(const std::string &message, Where where) {
+    lang::specialize_fail(static_cast<Self &>(*this), message, where);
 }
 
 template class LoopDirectives<Func>;

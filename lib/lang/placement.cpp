@@ -22,6 +22,19 @@ size_t dimension_named(const Function &function, const Var &var, const char *dir
     return found - function.variables.begin();
 }
 
+/// Sets one of a dimension's sizes, which must be at least 1.
+void set_size(Function &function, const Var &var, const char *directive, Node DimensionSchedule::*field,
+              const Expr &size, SourceLocation where) {
+    DimensionSchedule &schedule = function.schedule.dimensions[dimension_named(function, var, directive, where)];
+    const std::string what = fmt::format("The size in {}.{}()", function.name, directive);
+    const Node node = parameter_index(size, ErrorKind::Schedule, what, where);
+    if (node->op == ir::Op::Const && node->value < 1)
+        refuse(ErrorKind::Schedule, where, fmt::format("{} is {}.", what, node->value), "Give at least 1.");
+    schedule.*field = node;
+    schedule.where = where;
+    function.revision = next_revision();
+}
+
 Estimate checked_estimate(const Function &function, const Expr &min, const Expr &extent, SourceLocation where) {
     const std::string what = "An estimate for " + function.name;
     return {parameter_index(min, ErrorKind::Schedule, what, where),
@@ -95,6 +108,68 @@ Func &Func::store_at(const Func &consumer, const VarOrRVar &loop) {
 }
 Func &Func::store_root(Where where) {
     return store_at(LoopLevel::root(), where);
+}
+
+Func &Func::hoist_storage(const LoopLevel &level, Where where) {
+    function_->schedule.hoist = Handles::level(level);
+    function_->schedule.hoist_where = where;
+    function_->revision = next_revision();
+    return *this;
+}
+
+Func &Func::hoist_storage(const Func &consumer, const VarOrRVar &loop) {
+    return hoist_storage(LoopLevel(consumer, loop), loop.location);
+}
+Func &Func::hoist_storage_root(Where where) {
+    return hoist_storage(LoopLevel::root(), where);
+}
+
+Func &Func::reorder_storage(const std::vector<Var> &dimensions, Where where) {
+    std::vector<size_t> order = function_->schedule.storage_order, named, places;
+    for (size_t d = order.size(); d < function_->variables.size(); d++) order.push_back(d);
+    for (const Var &var : dimensions) {
+        const size_t dimension = dimension_named(*function_, var, "reorder_storage", where);
+        if (std::ranges::count(named, dimension) != 0)
+            refuse(ErrorKind::Schedule, where, fmt::format("{}.reorder_storage() names {} twice.", name(), var.name()),
+                   "Name each dimension once.");
+        named.push_back(dimension);
+        places.push_back(std::ranges::find(order, dimension) - order.begin());
+    }
+    std::ranges::sort(places);
+    for (size_t i = 0; i < named.size(); i++) order[places[i]] = named[i];
+    function_->schedule.storage_order = std::move(order);
+    function_->schedule.order_where = where;
+    function_->revision = next_revision();
+    return *this;
+}
+
+Func &Func::fold_storage(const Var &dimension, const Expr &extent, bool /*fold_forward*/, Where where) {
+    set_size(*function_, dimension, "fold_storage", &DimensionSchedule::fold, extent, where);
+    return *this;
+}
+
+Func &Func::bound_storage(const Var &dimension, const Expr &extent, Where where) {
+    set_size(*function_, dimension, "bound_storage", &DimensionSchedule::storage_extent, extent, where);
+    return *this;
+}
+
+Func &Func::bound_extent(const Var &dimension, const Expr &extent, Where where) {
+    set_size(*function_, dimension, "bound_extent", &DimensionSchedule::bound_extent, extent, where);
+    return *this;
+}
+
+Func &Func::align_extent(const Var &dimension, const Expr &modulus, Where where) {
+    set_size(*function_, dimension, "align_extent", &DimensionSchedule::extent_modulus, modulus, where);
+    return *this;
+}
+
+Func &Func::align_bounds(const Var &dimension, const Expr &modulus, const Expr &remainder, Where where) {
+    const Node offset = parameter_index(remainder, ErrorKind::Schedule,
+                                        fmt::format("The remainder in {}.align_bounds()", name()), where);
+    set_size(*function_, dimension, "align_bounds", &DimensionSchedule::bounds_modulus, modulus, where);
+    function_->schedule.dimensions[dimension_named(*function_, dimension, "align_bounds", where)].bounds_remainder =
+        offset;
+    return *this;
 }
 
 Func &Func::store_in(MemoryType memory, Where where) {

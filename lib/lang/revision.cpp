@@ -21,11 +21,18 @@ std::vector<Node> all_expressions(const Function &function) {
         if (stage.domain)
             for (const DomainVariable &variable : stage.domain->variables)
                 all.insert(all.end(), {variable.min, variable.extent});
-        for (const auto &step : stage.schedule.steps)
-            if (const auto *split = std::get_if<Split>(&step)) all.push_back(split->factor);
+        const auto add_factors = [&](const StageSchedule &schedule) {
+            for (const auto &step : schedule.steps)
+                if (const auto *split = std::get_if<Split>(&step)) all.push_back(split->factor);
+        };
+        add_factors(stage.schedule);
+        for (const Specialization &branch : stage.specializations) {
+            all.push_back(branch.condition);
+            add_factors(branch.schedule);
+        }
     }
     for (const DimensionSchedule &dimension : function.schedule.dimensions)
-        all.insert(all.end(), {dimension.bound_min, dimension.bound_extent});
+        for (const Node *node : DimensionSchedule::expressions(dimension)) all.push_back(*node);
     return all;
 }
 
@@ -69,7 +76,7 @@ uint64_t pipeline_revision(const std::vector<const Function *> &outputs) {
     uint64_t newest = 0;
     for (const Function *function : functions) {
         newest = std::max(newest, function->revision);
-        for (const auto &level : {function->schedule.compute, function->schedule.store})
+        for (const auto &level : {function->schedule.compute, function->schedule.store, function->schedule.hoist})
             if (level) newest = std::max(newest, level->revision);
     }
     for (const auto &parameter : parameters_of(outputs, functions)) newest = std::max(newest, parameter->revision);

@@ -46,7 +46,7 @@ StageSchedule carried_over(const StageSchedule &old, const std::map<int, LoopVar
     }
     for (const Loop &loop : old.loops)
         if (renumbered.contains(loop.variable))
-            schedule.loops.push_back({renumbered.at(loop.variable), loop.kind, loop.where});
+            schedule.loops.push_back({renumbered.at(loop.variable), loop.kind, loop.where, loop.partitioning});
     return schedule;
 }
 
@@ -308,6 +308,9 @@ namespace heddle {
 
 Func Stage::rfactor(const std::vector<std::pair<RVar, Var>> &preserved, SourceLocation where) {
     lang::require_defined(*function_, "rfactor()", ErrorKind::Schedule, where);
+    if (!function_->stages[index_].specializations.empty())
+        refuse(ErrorKind::Schedule, where, fmt::format("{}.rfactor() comes after specialize().", name()),
+               "Call rfactor() first, and specialize the stages that it leaves.");
     return lang::Handles::func(lang::Factoring(*this, preserved, where).run());
 }
 

@@ -34,10 +34,13 @@ struct Fuse {
     SourceLocation where;
 };
 
+enum class Partitioning : uint8_t { Auto, Never, Always };
+
 struct Loop {
     int variable;
     ir::LoopKind kind = ir::LoopKind::Serial;
     SourceLocation where; ///< The directive that last set its kind or place.
+    Partitioning partitioning = Partitioning::Auto;
 };
 
 struct StageSchedule {
@@ -48,6 +51,15 @@ struct StageSchedule {
     bool allow_race_conditions = false;
     bool override_associativity_test = false; ///< atomic(true): the user accepts any order of the update's points.
     bool touched = false;                     ///< A directive has been applied.
+};
+
+/// A schedule that replaces its parent's when its condition holds, and those of its elder siblings do not.
+struct Specialization {
+    int parent = -1; ///< Another of the stage's specializations, or -1 for the stage's own schedule.
+    Node condition;  ///< Null for specialize_fail, which is always the youngest.
+    StageSchedule schedule;
+    std::string failure;
+    SourceLocation where;
 };
 
 /// Where a Func is computed or stored.
@@ -66,14 +78,34 @@ enum class Storage : uint8_t { Auto, Heap, Stack, Register, GpuShared };
 /// One dimension's directives. Null and 0 mean that none was given.
 struct DimensionSchedule {
     Node bound_min, bound_extent;
-    int storage_alignment = 0; ///< align_storage: the allocated extent is a multiple of it.
+    Node bounds_modulus, bounds_remainder, extent_modulus; ///< align_bounds, align_extent.
+    Node storage_extent, fold;                             ///< bound_storage, fold_storage.
+    int storage_alignment = 0;                             ///< align_storage: the allocated extent is a multiple of it.
     SourceLocation where;
+
+    /// References to all of the above expressions.
+    template <typename Self>
+    static auto expressions(Self &self) {
+        return std::array{&self.bound_min,
+                          &self.bound_extent,
+                          &self.bounds_modulus,
+                          &self.bounds_remainder,
+                          &self.extent_modulus,
+                          &self.storage_extent,
+                          &self.fold};
+    }
+    bool shapes_region() const { return bound_min || bound_extent || bounds_modulus || extent_modulus; }
+    bool shapes_storage() const { return storage_extent || fold || storage_alignment; }
+    /// Whether it adds points that nothing reads, and whose producers are not computed for them.
+    bool pads_region() const { return (bound_extent && !bound_min) || extent_modulus; }
 };
 
 struct FuncSchedule {
-    /// Shared with the user's LoopLevel, which may be set later. Null `compute` is inline; null `store` is `compute`.
-    std::shared_ptr<const Level> compute, store;
-    SourceLocation compute_where, store_where, storage_where;
+    /// Shared with the user's LoopLevel, which may be set later. Null `compute` is inline; the others default to the
+    /// one before.
+    std::shared_ptr<const Level> compute, store, hoist;
+    SourceLocation compute_where, store_where, hoist_where, storage_where, order_where;
+    std::vector<size_t> storage_order; ///< The dimensions, innermost first. Empty until reorder_storage.
     Storage storage = Storage::Auto;
     std::vector<DimensionSchedule> dimensions; ///< One per dimension, once the Func is defined.
 };

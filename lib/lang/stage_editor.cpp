@@ -21,10 +21,15 @@ size_t find_loop(const StageSchedule &schedule, const std::string &name, const s
 }
 
 StageEditor::StageEditor(const Stage &stage, const char *directive, SourceLocation where)
-    : function_(*Handles::function(stage)), stage_(Handles::index(stage)),
+    : function_(*Handles::function(stage)), stage_(Handles::index(stage)), branch_(Handles::branch(stage)),
       what_(fmt::format("{}.{}()", stage.name(), directive)), where_(where) {
     require_defined(function_, what_, ErrorKind::Schedule, where);
-    schedule_ = function_.stages[stage_].schedule;
+    schedule_ = edited();
+}
+
+StageSchedule &StageEditor::edited() {
+    Definition &definition = function_.stages[stage_];
+    return branch_ < 0 ? definition.schedule : definition.specializations[branch_].schedule;
 }
 
 void StageEditor::split(const std::string &whole, const std::string &outer, const std::string &inner,
@@ -43,8 +48,9 @@ void StageEditor::split(const std::string &whole, const std::string &outer, cons
         old.variable, add_variable(outer, is_reduction), add_variable(inner, is_reduction), size, checked_tail(tail),
         where_};
     schedule_.steps.emplace_back(step);
-    schedule_.loops[place] = {step.outer, old.kind, where_};
-    schedule_.loops.insert(schedule_.loops.begin() + static_cast<ptrdiff_t>(place), {step.inner, old.kind, where_});
+    schedule_.loops[place] = {step.outer, old.kind, where_, old.partitioning};
+    schedule_.loops.insert(schedule_.loops.begin() + static_cast<ptrdiff_t>(place),
+                           {step.inner, old.kind, where_, old.partitioning});
 }
 
 void StageEditor::fuse(const std::string &inner, const std::string &outer, const std::string &fused) {
@@ -122,7 +128,7 @@ void StageEditor::commit() {
     if (schedule_.variables[schedule_.loops.back().variable].name != outermost)
         refuse("puts Var::outermost() inside another loop", "Leave it outermost.");
     schedule_.touched = true;
-    function_.stages[stage_].schedule = std::move(schedule_);
+    edited() = std::move(schedule_);
     function_.revision = next_revision();
 }
 

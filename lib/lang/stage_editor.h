@@ -32,13 +32,14 @@ public:
     void commit();
 
 private:
+    StageSchedule &edited();
     bool has_loop(const std::string &name) const;
     void check_unused(const std::string &name) const;
     int add_variable(const std::string &name, bool is_reduction);
     Tail checked_tail(TailStrategy tail) const;
 
     Function &function_;
-    int stage_;
+    int stage_, branch_;
     std::string what_; ///< "f.update(0).split()"
     SourceLocation where_;
     StageSchedule schedule_;

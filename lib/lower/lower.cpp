@@ -23,7 +23,7 @@ ir::Module lower(const plan::Request &request) {
 
     ir::Stmt body = build_statements(plan); // Each launch gets its shared memory and barriers as it is built.
     body = simplify_guards(body);
-    body = partition_loops(body);
+    body = partition_loops(body, plan);
     body = unroll_loops(body);
     body = gpu::resolve_registers(body);
     body = simplify_guards(body);

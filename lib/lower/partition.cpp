@@ -12,6 +12,7 @@
 namespace heddle::lower {
 
 using namespace ir;
+using lang::Partitioning;
 
 namespace {
 
@@ -45,6 +46,11 @@ Expr steady_condition(llvm::ArrayRef<Edge> edges, Arena &arena) {
 
 class Partitioner {
 public:
+    explicit Partitioner(const plan::Plan &plan) {
+        for (const plan::Level &level : plan.levels)
+            if (level.partitioning != Partitioning::Auto) policies_[level.counter] = level.partitioning;
+    }
+
     struct Context {
         int copies_left = max_partitions_per_path;
         bool at_edge = false, in_kernel = false;
@@ -53,9 +59,15 @@ public:
     Stmt partition(const Stmt &stmt, Context context) {
         if (const auto *launch = as<Launch>(stmt)) return partition(*launch);
         const auto *loop = as<For>(stmt);
-        if (loop && loop->kind == LoopKind::Vectorized) return version_vector(stmt, context);
-        if (is_real_loop(stmt) && !context.in_kernel && context.copies_left > 0 && !contains<Launch>(stmt))
-            if (Stmt parts = partition(*loop, context)) return parts;
+        Partitioning policy = loop ? policies_.lookup(loop->counter) : Partitioning::Auto;
+        if (loop && loop->kind == LoopKind::Vectorized)
+            return policy == Partitioning::Never ? stmt : version_vector(stmt, context);
+        // A loop's edges stay where they are if the user says so, also in the vectors that it steps through.
+        context.at_edge |= policy == Partitioning::Never;
+        bool may_partition = policy == Partitioning::Auto ? !context.in_kernel && context.copies_left > 0
+                                                          : policy == Partitioning::Always && !gpu::is_collective(stmt);
+        if (is_real_loop(stmt) && may_partition && !contains<Launch>(stmt))
+            if (Stmt parts = partition(*loop, context, policy == Partitioning::Always)) return parts;
         return map_children(stmt, [&](const Stmt &child) { return partition(child, context); });
     }
 
@@ -67,7 +79,13 @@ private:
     }
 
     Stmt partition(Launch launch) {
+        auto has_policy = [&](Partitioning policy) {
+            return llvm::any_of(launch.block_index,
+                                [&](const Symbol *index) { return policies_.lookup(index) == policy; });
+        };
+        if (has_policy(Partitioning::Never)) return make(launch);
         std::vector<Edge> edges = find_edges(launch.body, launch.block_index, launch.thread_index);
+        for (Edge &edge : edges) edge.is_hot |= has_policy(Partitioning::Always);
         Prover prover;
         for (size_t axis = 0; axis < 3; axis++) prover.assume(lt(launch.block_index[axis]->expr, launch.blocks[axis]));
         keep_worthwhile(edges, prover);
@@ -92,15 +110,16 @@ private:
     }
 
     /// Null if it is not worth it.
-    Stmt partition(const For &loop, Context context) {
-        if (loop.counter->expr->range.max + 1 < shortest_partitioned_loop) return nullptr;
+    Stmt partition(const For &loop, Context context, bool insists) {
+        if (!insists && loop.counter->expr->range.max + 1 < shortest_partitioned_loop) return nullptr;
         bool is_innermost = loop.kind == LoopKind::Serial && !any_stmt(loop.body, is_real_loop);
         std::vector<Edge> edges = find_edges(loop.body, loop.counter, {});
         llvm::erase_if(edges, [&](const Edge &edge) {
-            return edge.in_long_loop || (is_innermost && !solve(edge.condition, loop.counter).provided);
+            return (edge.in_long_loop && !insists) || (is_innermost && !solve(edge.condition, loop.counter).provided);
         });
         Prover prover;
         prover.assume_loop(loop.counter, loop.begin, loop.end);
+        for (Edge &edge : edges) edge.is_hot |= insists;
         keep_worthwhile(edges, prover);
         if (edges.empty()) return nullptr;
 
@@ -131,12 +150,14 @@ private:
         Stmt end = over(select(is_start, loop.begin, stop), select(is_start, start, loop.end), general);
         return make(For{side, arena.index(0), arena.index(2), LoopKind::Serial, block({end, guard(is_start, middle)})});
     }
+
+    llvm::DenseMap<const Symbol *, Partitioning> policies_;
 };
 
 } // namespace
 
-Stmt partition_loops(const Stmt &stmt) {
-    return Partitioner().partition(stmt, {});
+Stmt partition_loops(const Stmt &stmt, const plan::Plan &plan) {
+    return Partitioner(plan).partition(stmt, {});
 }
 
 } // namespace heddle::lower

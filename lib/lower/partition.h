@@ -6,10 +6,11 @@
 //            for x in [1, E): out[x] = in[x - 1]
 #pragma once
 
-#include "ir/stmt.h"
+#include "plan/plan.h"
 
 namespace heddle::lower {
 
-ir::Stmt partition_loops(const ir::Stmt &stmt);
+/// The plan gives the user's policies.
+ir::Stmt partition_loops(const ir::Stmt &stmt, const plan::Plan &plan);
 
 } // namespace heddle::lower

@@ -4,6 +4,7 @@
 #include "arith/prover.h"
 #include "gpu/launch.h"
 #include "lower/regroup.h"
+#include "plan/specializations.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -24,12 +25,16 @@ bool needs_atomics(const Nest &nest, llvm::ArrayRef<Loop> loops) {
 Stmt StatementBuilder::with_producers(const Level &level, Stmt body) {
     for (const Instance *instance : llvm::reverse(level.computed)) {
         std::vector<Stmt> stages;
-        for (const Nest &nest : instance->nests) stages.push_back(guard(nest.box.used, build_nest(nest)));
+        for (const Nest &nest : instance->nests)
+            stages.push_back(guard(nest.box.used, is_true(nest.stage->taken)
+                                                      ? build_nest(nest)
+                                                      : plan::assuming(nest.stage->taken)(build_nest(nest))));
         body = block({make(Produce{instance->func->name, block(std::move(stages))}), body});
-        if (instance->store == &level) body = storage.allocate(*instance, body);
+        if (instance->hoist == &level) body = storage.allocate(*instance, body);
     }
     for (const Instance *instance : level.stored)
-        if (instance->compute != &level) body = storage.allocate(*instance, body);
+        if (instance->compute != &level && instance->hoist == &level) body = storage.allocate(*instance, body);
+    for (const Instance *instance : level.hoisted) body = storage.allocate(*instance, body);
     return body;
 }
 

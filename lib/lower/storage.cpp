@@ -38,17 +38,19 @@ public:
         for (Type type : instance.func->types)
             bytes = bytes + min(count, int64_t{1} << 40) * lanes.count * type.bytes();
         Memory memory = instance.store->kernel ? kernel_memory(instance, bytes) : host_memory(instance, bytes);
+        std::vector<size_t> order = instance.func->source->schedule.storage_order;
+        while (order.size() < extents.size()) order.push_back(order.size());
         if (memory == Memory::Device || memory == Memory::Mirrored) {
             // Rows that start at whole vectors can be accessed as such.
             if (extents.size() > 1)
-                extents[0] = ceil_div(extents[0], arena_.index(plan_.gpu_vector)) * plan_.gpu_vector;
+                extents[order[0]] = ceil_div(extents[order[0]], arena_.index(plan_.gpu_vector)) * plan_.gpu_vector;
         }
 
-        std::vector<Expr> strides;
+        std::vector<Expr> strides(extents.size());
         Expr size = lanes.count;
-        for (Expr extent : extents) {
-            strides.push_back(size);
-            size = size->range.min > (int64_t{1} << 31) ? size : size * extent;
+        for (size_t d : order) {
+            strides[d] = size;
+            size = size->range.min > (int64_t{1} << 31) ? size : size * extents[d];
         }
         Slice copies =
             combine_slices(instance.store->kernel ? thread_slices(instance, memory) : std::vector<Slice>(), arena_);
@@ -117,17 +119,19 @@ private:
     std::vector<Expr> extents_of(const Instance &instance) {
         // The size may not depend on a vector's lane, nor on anything at all if a launch must know it.
         Level *store = instance.store;
-        const Level *outer = store->kernel ? &plan_.root() : store;
+        const Level *outer = store->kernel ? &plan_.root() : instance.hoist;
         for (const Level *loop : plan::levels_between(store, nullptr))
             if (loop->kind == LoopKind::Vectorized && !store->kernel) outer = loop->parent;
         std::vector<Expr> extents;
         for (const auto &[d, range] : llvm::enumerate(instance.allocated.dimensions)) {
-            Expr extent = int(d) == instance.folded_dimension
-                              ? arena_.index(instance.fold_factor)
-                              : max(plan::bound_over_loops(range.max - range.min + 1, store, outer,
-                                                           store->nest ? largest_rounded_extent : 0),
-                                    0);
-            if (!is_const(extent) && outer == store) extent = select(instance.allocated.used, extent, arena_.index(0));
+            Expr extent = instance.folds[d] ? instance.folds[d] : instance.func->shapes[d].storage_extent;
+            if (!extent) {
+                extent = max(plan::bound_over_loops(range.max - range.min + 1, store, outer,
+                                                    store->nest ? largest_rounded_extent : 0),
+                             0);
+                if (!is_const(extent) && outer == store)
+                    extent = select(instance.allocated.used, extent, arena_.index(0));
+            }
             if (int multiple = instance.func->source->schedule.dimensions[d].storage_alignment)
                 extent = ceil_div(extent, arena_.index(multiple)) * multiple;
             extents.push_back(extent);
@@ -230,8 +234,7 @@ Expr StorageMap::offset(const Instance &instance, int element, llvm::ArrayRef<Ex
     const Storage &storage = (*this)[instance];
     Expr offset = storage.base;
     for (const auto &[d, coordinate] : llvm::enumerate(coordinates)) {
-        Expr position =
-            int(d) == instance.folded_dimension ? coordinate % instance.fold_factor : coordinate - storage.mins[d];
+        Expr position = instance.folds[d] ? coordinate % instance.folds[d] : coordinate - storage.mins[d];
         offset = offset + position * storage.strides[element][d];
     }
     return offset;

@@ -17,7 +17,7 @@ void check_bounds_and_range(Plan &plan, Regions &regions, const Instance &instan
     const Region &computed =
         instance.store == &plan.root() ? instance.allocated : regions.required(instance, plan.root());
     for (size_t d = 0; d < func.dimensions; d++) {
-        const Interval &need = needed.dimensions[d], &bound = func.bounds[d], &range = computed.dimensions[d];
+        const Interval &need = needed.dimensions[d], &bound = func.shapes[d].bound, &range = computed.dimensions[d];
         const std::string &variable = func.source->variables[d];
         if (bound.bounded())
             plan.signature.require(either(negate(needed.used), both(le(bound.min, need.min), le(need.max, bound.max))),
@@ -35,6 +35,32 @@ void check_bounds_and_range(Plan &plan, Regions &regions, const Instance &instan
                                 "], but coordinates and extents must fit in 32 bits.\n  Check the offsets and "
                                 "parameters in the calls of it."},
                                {range.min, range.max});
+    }
+}
+
+/// The sizes that the user fixed must hold the region in every iteration.
+void check_sizes(Plan &plan, Regions &regions, const Instance &instance) {
+    const Func &func = *instance.func;
+    for (size_t d = 0; d < func.dimensions; d++) {
+        auto check = [&](const char *directive, Expr size, Level *level, const Region &region) {
+            Expr extent = region.dimensions[d].max - region.dimensions[d].min + 1;
+            if (Prover().proves(le(extent, size))) return;
+            Region all = over_all_iterations({{{extent, extent}}, region.used}, levels_between(level, &plan.root()));
+            Expr most =
+                min(all.dimensions[0].max, std::min(Prover().upper_bound(extent), Range::of(int32_type).max + 1));
+            plan.signature.require(
+                either(negate(all.used), le(most, size)), ErrorKind::Bounds, func.source->schedule.dimensions[d].where,
+                {fmt::format("{}.{}({}, ", func.name, directive, func.source->variables[d]),
+                 ") is too small: the extent needed is ", ".\n  Give a larger size, or compute it at an inner loop."},
+                {size, most});
+        };
+        const Shape &shape = func.shapes[d];
+        if (shape.extent)
+            check("bound_extent", shape.extent, instance.compute, regions.required(instance, *instance.compute));
+        if (shape.fold)
+            check("fold_storage", shape.fold, instance.compute, regions.touched(instance, *instance.compute));
+        else if (shape.storage_extent)
+            check("bound_storage", shape.storage_extent, instance.store, instance.allocated);
     }
 }
 
@@ -86,8 +112,8 @@ std::vector<bool> find_pointwise(const Plan &plan) {
                 const auto *split = std::get_if<lang::Split>(&step);
                 return split && (split->tail == lang::Tail::ShiftInwards || split->tail == lang::Tail::RoundUp);
             };
-            bool is_late = func.is_output() &&
-                           (&nest != &instance.nests.front() || llvm::any_of(nest.schedule().steps, recomputes));
+            bool is_late =
+                func.is_output() && (nest.stage->definition != 0 || llvm::any_of(nest.schedule().steps, recomputes));
             for (Expr call : nest.stage->calls) {
                 bool same_position = call->operands.size() == func.dimensions;
                 for (size_t d = 0; same_position && d < func.dimensions; d++)
@@ -130,7 +156,9 @@ void check_overlaps(Plan &plan) {
 void add_entry_checks(Plan &plan, Regions &regions) {
     for (const Instance &instance : plan.instances) {
         if (instance.func->argument >= 0) require_region(plan, instance);
-        if (!instance.func->is_input()) check_bounds_and_range(plan, regions, instance);
+        if (instance.func->is_input()) continue;
+        check_bounds_and_range(plan, regions, instance);
+        check_sizes(plan, regions, instance);
     }
     check_overlaps(plan);
     plan.module.checks = block(plan.signature.take_checks());

@@ -15,12 +15,17 @@ bool matches(const Level &level, const lang::Level &wanted) {
     if (!level.nest || wanted.kind != Kind::Loop) return !level.nest && wanted.kind == Kind::Root;
     const Func &owner = *level.nest->instance->func;
     return owner.source == wanted.function.lock().get() && level.variable_name() == wanted.variable &&
-           (wanted.stage < 0 || level.nest->stage - owner.stages.data() == wanted.stage);
+           (wanted.stage < 0 || int(level.nest->stage->definition) == wanted.stage);
 }
 
 Level *enclosing(Level *from, const lang::Level &wanted) {
     while (from && !matches(*from, wanted)) from = from->parent;
     return from;
+}
+
+/// The name of the directive that takes a loop.
+std::string at_loop(const std::string &verb) {
+    return verb == "hoist_storage" ? verb : verb + "_at";
 }
 
 /// The directives, such as "compute_at(g, x)", that name a level enclosing each of `uses`.
@@ -36,7 +41,7 @@ std::string legal_levels(const std::vector<Level *> &uses, const char *verb) {
                                 [&](Level *other) { return other->nest && is_alike(other); });
         });
         if (encloses_all && level != level->nest->loops.front())
-            legal.push_back(fmt::format("{}_at({}, {})", verb, owner.name, level->variable_name()));
+            legal.push_back(fmt::format("{}({}, {})", at_loop(verb), owner.name, level->variable_name()));
     }
     legal.push_back(fmt::format("{}_root()", verb));
     return join(legal);
@@ -44,7 +49,7 @@ std::string legal_levels(const std::vector<Level *> &uses, const char *verb) {
 
 std::string describe(const lang::Level &level, const char *verb) {
     if (level.kind != Kind::Loop) return fmt::format("{}_{}()", verb, level.kind == Kind::Root ? "root" : "inline");
-    return fmt::format("{}_at({}, {})", verb, level.function_name, level.variable);
+    return fmt::format("{}({}, {})", at_loop(verb), level.function_name, level.variable);
 }
 
 /// An inline Func has no loops and no storage, so nothing can be said of them.
@@ -54,7 +59,14 @@ void check_inlined(const Func &func) {
         refuse(ErrorKind::Schedule, where, fmt::format("{} is inlined, so {}.", func.name, what),
                fmt::format("Add {0}.compute_root() or {0}.compute_at(...), or remove the directive.", func.name));
     };
-    const lang::StageSchedule &loops = func.stages[0].source->schedule;
+    const lang::StageSchedule &loops = func.source->stages[0].schedule;
+    for (const lang::Specialization &branch : func.source->stages[0].specializations)
+        reject(branch.where, "it has no loops to specialize");
+    if (schedule.hoist) reject(schedule.hoist_where, "it has no storage to hoist");
+    if (!schedule.storage_order.empty()) reject(schedule.order_where, "it has no storage to reorder");
+    for (const lang::Loop &loop : loops.loops)
+        if (loop.partitioning != lang::Partitioning::Auto)
+            reject(func.source->stages[0].where, "it has no loops to partition");
     for (const lang::Loop &loop : loops.loops)
         if (loop.kind != LoopKind::Serial)
             reject(loop.where, fmt::format("it has no loop over {} that could be {}",
@@ -65,7 +77,7 @@ void check_inlined(const Func &func) {
         reject(schedule.store_where, "it has no storage to place");
     if (schedule.storage != lang::Storage::Auto) reject(schedule.storage_where, "it has no storage for store_in");
     for (const lang::DimensionSchedule &dimension : schedule.dimensions)
-        if (dimension.bound_min || dimension.storage_alignment)
+        if (dimension.shapes_region() || dimension.shapes_storage())
             reject(dimension.where, "it has no region to bound or align");
 }
 
@@ -83,7 +95,9 @@ void check_output(const Func &func) {
         reject(schedule.store_where, describe(*schedule.store, "store"));
     if (schedule.storage != lang::Storage::Auto) reject(schedule.storage_where, "store_in");
     for (const lang::DimensionSchedule &dimension : schedule.dimensions)
-        if (dimension.storage_alignment) reject(dimension.where, "align_storage");
+        if (dimension.shapes_storage()) reject(dimension.where, "align_storage, bound_storage or fold_storage");
+    if (schedule.hoist && schedule.hoist->kind == Kind::Loop) reject(schedule.hoist_where, "hoist_storage");
+    if (!std::ranges::is_sorted(schedule.storage_order)) reject(schedule.order_where, "reorder_storage");
 }
 
 class Placer {
@@ -120,31 +134,37 @@ private:
                "The legal choices are " + legal_levels(uses, "compute") + ".");
     }
 
-    static Level *store_level(const Func &func, Level *compute) {
-        if (func.argument >= 0) return compute;
-        const lang::FuncSchedule &schedule = func.source->schedule;
-        if (!schedule.store || schedule.store->kind == Kind::Inline) return compute;
-        std::string directive = func.name + "." + describe(*schedule.store, "store");
-        Level *store = enclosing(compute, *schedule.store);
-        if (!store)
-            refuse(ErrorKind::Schedule, schedule.store_where,
-                   fmt::format("{} is not possible: storage must be at or outside the level where {} is computed.",
-                               directive, func.name),
-                   "The legal choices are " + legal_levels({compute}, "store") + ".");
-        for (const Level *level : levels_between(compute, store))
+    /// The level that `wanted` names, at or outside `inner`; or without a wish, `inner` itself.
+    static Level *storage_level(const Func &func, Level *inner, const lang::Level *wanted, const char *verb,
+                                SourceLocation where) {
+        if (func.argument >= 0 || !wanted || wanted->kind == Kind::Inline) return inner;
+        std::string directive = func.name + "." + describe(*wanted, verb);
+        Level *outer = enclosing(inner, *wanted);
+        if (!outer)
+            refuse(ErrorKind::Schedule, where,
+                   fmt::format("{} is not possible: storage must be at or outside the level where {} is computed{}.",
+                               directive, func.name, std::string_view(verb) == "store" ? "" : " and stored"),
+                   "The legal choices are " + legal_levels({inner}, verb) + ".");
+        for (const Level *level : levels_between(inner, outer))
             if (!level->is_sequential())
-                refuse(ErrorKind::Schedule, schedule.store_where,
+                refuse(ErrorKind::Schedule, where,
                        fmt::format("{} would race: {} is computed inside the {} loop {}, whose iterations would share "
                                    "its storage.",
                                    directive, func.name, to_string(level->kind), level->name()),
-                       fmt::format("Use {}.store_at({}, {}) or a level inside it.", func.name,
+                       fmt::format("Use {}.{}({}, {}) or a level inside it.", func.name, at_loop(verb),
                                    level->nest->instance->func->name, level->variable_name()));
-        return store;
+        return outer;
     }
 
     Instance *add_instance(const Func &func, Level *compute) {
-        Instance &instance = plan_.instances.emplace_back(Instance{&func, compute, store_level(func, compute)});
+        Instance &instance = plan_.instances.emplace_back(Instance{&func, compute, compute, compute});
+        instance.folds.resize(func.dimensions);
         if (func.is_input()) return &instance;
+        const lang::FuncSchedule &schedule = func.source->schedule;
+        instance.store = storage_level(func, compute, schedule.store.get(), "store", schedule.store_where);
+        instance.hoist =
+            storage_level(func, instance.store, schedule.hoist.get(), "hoist_storage", schedule.hoist_where);
+        if (instance.hoist != instance.store) instance.hoist->hoisted.push_back(&instance);
         compute->computed.push_back(&instance);
         instance.store->stored.push_back(&instance);
         for (const Stage &stage : func.stages) {
@@ -152,7 +172,7 @@ private:
             Level *parent = compute;
             for (const lang::Loop &loop : llvm::reverse(nest.schedule().loops)) {
                 parent = &plan_.levels.emplace_back(
-                    Level{parent, &nest, loop.variable, loop.kind, loop.where, parent->depth + 1});
+                    Level{parent, &nest, loop.variable, loop.kind, loop.where, parent->depth + 1, loop.partitioning});
                 nest.loops.push_back(parent);
             }
             nest.producers[func.id] = &instance;

@@ -29,12 +29,17 @@ int widest_gpu_vector(const std::vector<const lang::Function *> &functions) {
     int64_t widest = 1;
     bool has_kernel = false;
     for (const lang::Function *function : functions) {
+        std::vector<const lang::StageSchedule *> schedules;
         for (const lang::Definition &stage : function->stages) {
-            for (const lang::Loop &loop : stage.schedule.loops) {
+            schedules.push_back(&stage.schedule);
+            for (const lang::Specialization &branch : stage.specializations) schedules.push_back(&branch.schedule);
+        }
+        for (const lang::StageSchedule *schedule : schedules) {
+            for (const lang::Loop &loop : schedule->loops) {
                 has_kernel |= loop.kind == LoopKind::GpuBlock;
                 if (loop.kind != LoopKind::Vectorized) continue;
                 int64_t lanes = widest_access;
-                for (const auto &step : stage.schedule.steps)
+                for (const auto &step : schedule->steps)
                     if (const auto *split = std::get_if<lang::Split>(&step);
                         split && split->inner == loop.variable && split->factor->op == Op::Const)
                         lanes = split->factor->value;
@@ -52,6 +57,7 @@ public:
 
     void settle(Level &level) {
         for (Instance *instance : llvm::reverse(level.computed)) {
+            for (size_t d = 0; d < instance->folds.size(); d++) instance->folds[d] = instance->func->shapes[d].fold;
             std::optional<Region> window;
             if (instance->store != &level)
                 window = slide_window(*instance, regions_.required(*instance, level), prover_);
@@ -114,7 +120,7 @@ void make_plan(Plan &plan) {
     for (const Instance &instance : plan.instances)
         if (!instance.func->is_input()) regions.required(instance, plan.root());
     Settler(plan, regions).settle(plan.root());
-    for (Instance &instance : plan.instances) instance.allocated = regions.allocated(instance);
+    for (Instance &instance : plan.instances) instance.allocated = regions.touched(instance, *instance.store);
 
     size_kernels(plan);
     add_entry_checks(plan, regions);

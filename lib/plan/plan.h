@@ -36,9 +36,11 @@ struct Level {
     ir::LoopKind kind = ir::LoopKind::Serial;
     SourceLocation where;
     int depth = 0;
+    lang::Partitioning partitioning = lang::Partitioning::Auto;
 
     std::vector<Instance *> computed; ///< At the start of each iteration, producers first.
     std::vector<Instance *> stored;
+    std::vector<Instance *> hoisted; ///< Allocated here, though stored further in.
 
     const ir::Symbol *counter = nullptr; ///< Counts from 0.
     ir::Expr value;                      ///< The counter, or 0 in a loop of one iteration.
@@ -79,7 +81,8 @@ struct Nest {
     llvm::SmallDenseMap<int, Instance *, 4> producers; ///< By Func id; inputs and its own Func included.
 
     /// Boxes of a stage have the Func's dimensions, null where they are not pure, and then the RDom's.
-    Region box;      ///< What it must compute.
+    Region needed;   ///< What is read of it.
+    Region box;      ///< What it must compute: more than that under bound_extent or align_extent.
     Region computed; ///< What its loops cover, which a named tail can make larger.
     bool overshoots = false;
 
@@ -102,15 +105,14 @@ enum class Sharing : uint8_t {
 
 struct Instance {
     const Func *func;
-    Level *compute = nullptr, *store = nullptr;
+    Level *compute = nullptr, *store = nullptr, *hoist = nullptr;
     std::deque<Nest> nests;
     std::vector<Nest *> consumers; ///< Without its own stages.
 
     ir::Expr used; ///< Whether there is anything to compute.
     Region allocated;
     bool slides = false;
-    int folded_dimension = -1;
-    int64_t fold_factor = 0;
+    std::vector<ir::Expr> folds; ///< For each dimension, the size of the ring that stores it, or null.
 
     Sharing sharing = Sharing::OutsideKernels;
     const Nest *layout = nullptr;

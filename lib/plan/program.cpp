@@ -7,6 +7,7 @@
 #include "lang/reduction.h"
 #include "plan/import.h"
 #include "plan/secure_coordinates.h"
+#include "plan/specializations.h"
 #include "support/diagnostics.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -61,25 +62,58 @@ private:
             !func.is_output() && function.stages.size() == 1 && (!level || level->kind == lang::Level::Kind::Inline);
         for (size_t d = 0; d < func.dimensions; d++) {
             variable(program_.variables, d, "v");
-            func.bounds.push_back(import_bound(function, d));
+            func.shapes.push_back(import_shape(function, d));
         }
-        for (const lang::Definition &definition : function.stages)
-            func.stages.push_back(import_stage(func, definition));
+        for (size_t number = 0; number < function.stages.size(); number++) add_stages(func, number);
         ids_[&function] = func.id;
         program_.funcs.push_back(std::move(func));
     }
 
-    Interval import_bound(const lang::Function &function, size_t d) {
-        const lang::DimensionSchedule &dimension = function.schedule.dimensions[d];
-        if (!dimension.bound_min && !dimension.bound_extent) return {};
-        if (!dimension.bound_min || !dimension.bound_extent)
-            refuse(ErrorKind::Schedule, dimension.where,
-                   fmt::format("{}.bound({}, ...) gives only one of min and extent.", function.name,
-                               function.variables[d]),
-                   "Give both.");
+    void add_stages(Func &func, size_t number) {
+        const lang::Definition &definition = func.source->stages[number];
+        Stage general = import_stage(func, definition, number);
+        if (number == 0) func.pure_values = general.values;
+        for (const Branch &branch : branches_of(definition, general.name, signature_)) {
+            Stage stage = general;
+            stage.taken = branch.taken;
+            if (branch.specialization) {
+                lang::Definition &source = program_.specialized.emplace_back(definition);
+                source.schedule = branch.specialization->schedule;
+                stage.source = &source;
+            }
+            import_factors(stage);
+            simplify_for_branch(stage);
+            func.stages.push_back(std::move(stage));
+        }
+    }
+
+    /// A size that is not a constant is checked on entry.
+    Expr import_size(const lang::Node &node, const std::string &what, SourceLocation where) {
+        if (!node) return {};
+        Expr size = Importer(signature_).index(node);
+        signature_.require(le(1, size), ErrorKind::Schedule, where, {what + " ", ".\n  It must be at least 1."},
+                           {size});
+        return max(size, 1);
+    }
+
+    Shape import_shape(const lang::Function &function, size_t d) {
+        const lang::DimensionSchedule &given = function.schedule.dimensions[d];
+        auto size = [&](const lang::Node &node) {
+            return import_size(
+                node, fmt::format("the schedule of {} gives {} the size", function.name, function.variables[d]),
+                given.where);
+        };
+        Shape shape{.extent = given.bound_min ? Expr() : size(given.bound_extent),
+                    .bounds_modulus = size(given.bounds_modulus),
+                    .extent_modulus = size(given.extent_modulus),
+                    .storage_extent = size(given.storage_extent),
+                    .fold = size(given.fold)};
         Importer importer(signature_);
-        Expr first = importer.index(dimension.bound_min);
-        return {first, first + importer.index(dimension.bound_extent) - 1};
+        if (given.bounds_modulus) shape.bounds_remainder = importer.index(given.bounds_remainder);
+        if (given.bound_min)
+            shape.bound = {importer.index(given.bound_min),
+                           importer.index(given.bound_min) + importer.index(given.bound_extent) - 1};
+        return shape;
     }
 
     Expr inline_call(const Func &callee, int element, llvm::ArrayRef<Expr> coordinates) {
@@ -88,7 +122,7 @@ private:
         Bindings bindings;
         for (size_t d = 0; d < coordinates.size(); d++)
             if (coordinates[d] != program_.variables[d]->expr) bindings[program_.variables[d]] = coordinates[d];
-        return result = substitution(std::move(bindings))(callee.stages[0].values[element]);
+        return result = substitution(std::move(bindings))(callee.pure_values[element]);
     }
 
     int place_of(const lang::Function &function) {
@@ -101,9 +135,8 @@ private:
         return places_.at(&function);
     }
 
-    Stage import_stage(const Func &func, const lang::Definition &definition) {
+    Stage import_stage(const Func &func, const lang::Definition &definition, size_t number) {
         const lang::Function &function = *func.source;
-        size_t number = func.stages.size();
         Stage stage{&definition, number == 0 ? func.name : fmt::format("{}.update({})", func.name, number - 1)};
         std::vector<const Symbol *> placeholders;
         std::vector<lang::Node> expansions;
@@ -146,7 +179,7 @@ private:
                     stage.conditions.push_back(part);
             }
         }
-        import_factors(stage);
+        stage.definition = number;
         if (!definition.domain) return stage;
 
         Importer bounds(signature_);
@@ -164,13 +197,12 @@ private:
     }
 
     void import_factors(Stage &stage) {
-        Importer importer(signature_);
         for (const auto &step : stage.source->schedule.steps) {
             const auto *split = std::get_if<lang::Split>(&step);
-            Expr factor = split ? importer.index(split->factor) : arena_.index(1);
+            Expr factor = split ? Importer(signature_).index(split->factor) : arena_.index(1);
             if (factor->range.min < 1)
                 signature_.require(
-                    le(1, factor), ErrorKind::Schedule, split->where,
+                    either(negate(stage.taken), le(1, factor)), ErrorKind::Schedule, split->where,
                     {fmt::format("{} is split by ", stage.name), ".\n  A split factor must be at least 1."}, {factor});
             stage.factors.push_back(max(factor, 1));
         }

@@ -4,6 +4,7 @@
 #include "arith/interval.h"
 #include "plan/signature.h"
 
+#include <deque>
 #include <optional>
 
 namespace heddle::plan {
@@ -17,6 +18,7 @@ struct Reduction {
     ir::Expr takes_later; ///< With a key: whether the later key wins.
 };
 
+/// One definition with one of its schedules: each specialization is a stage of its own, and one of them is `taken`.
 /// Its expressions are over Program::variables and Program::reduction_variables.
 struct Stage {
     const lang::Definition *source;
@@ -29,6 +31,15 @@ struct Stage {
     std::vector<ir::Expr> calls;      ///< Distinct; those of the stage's own Func included.
     std::vector<ir::Expr> factors;    ///< For each of the schedule's steps that is a split.
     std::optional<Reduction> reduction;
+    size_t definition = 0; ///< 0 for the pure one.
+    ir::Expr taken;
+};
+
+/// lang::DimensionSchedule, imported. Null means that the directive was not given.
+struct Shape {
+    ir::Interval bound; ///< By bound(), with both a min and an extent.
+    ir::Expr extent;    ///< Without a min.
+    ir::Expr bounds_modulus, bounds_remainder, extent_modulus, storage_extent, fold;
 };
 
 /// A Func or, with no source, an input buffer.
@@ -39,8 +50,9 @@ struct Func {
     std::vector<ir::Type> types;
     size_t dimensions = 0;
     std::vector<Stage> stages;
-    std::vector<ir::Interval> bounds; ///< Set by bound(); otherwise null.
-    int argument = -1;                ///< For an input, or an output's first element.
+    std::vector<Shape> shapes;         ///< One per dimension.
+    std::vector<ir::Expr> pure_values; ///< Under no specialization's condition.
+    int argument = -1;                 ///< For an input, or an output's first element.
     bool is_inlined = false;
 
     bool is_input() const { return !source; }
@@ -48,7 +60,8 @@ struct Func {
 };
 
 struct Program {
-    std::vector<Func> funcs; ///< Producers first.
+    std::deque<lang::Definition> specialized; ///< The sources of stages that are specializations.
+    std::vector<Func> funcs;                  ///< Producers first.
     /// Shared by all stages, so that a pointwise call is inlined for nothing.
     std::vector<const ir::Symbol *> variables, reduction_variables;
 };

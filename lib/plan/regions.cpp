@@ -36,7 +36,7 @@ Region Regions::covered(const Nest &nest, const Level &level, llvm::ArrayRef<Lev
     const Region &wanted = needs(*nest.instance, level, Kind::Touched).boxes[stage_number(nest)];
     box.used = both(box.used, wanted.used);
     for (const auto &[range, limit, own, computed] :
-         llvm::zip_equal(box.dimensions, wanted.dimensions, nest.box.dimensions, nest.computed.dimensions)) {
+         llvm::zip_equal(box.dimensions, wanted.dimensions, nest.needed.dimensions, nest.computed.dimensions)) {
         if (!range.bounded()) continue;
         Prover::Scope scope(prover_);
         prover_.assume(le(own.min, own.max));
@@ -82,7 +82,7 @@ Regions::Needs Regions::spread_over_stages(const Instance &instance, Region regi
     Needs result{region, std::vector<Region>(instance.nests.size())};
     for (const Nest &nest : llvm::reverse(instance.nests)) {
         Region &box = result.boxes[stage_number(nest)];
-        box = region;
+        box = {region.dimensions, both(region.used, nest.stage->taken)};
         for (size_t d = 0; d < box.dimensions.size(); d++)
             if (!nest.stage->is_pure[d]) box.dimensions[d] = {};
         for (const Interval &range : nest.stage->domain) {
@@ -90,7 +90,7 @@ Regions::Needs Regions::spread_over_stages(const Instance &instance, Region regi
             Expr has_points = le(range.min, range.max);
             if (!plan_.assumptions.assume(Assumed::NonEmpty, has_points)) box.used = both(box.used, has_points);
         }
-        if (stage_number(nest) == 0) break;
+        if (nest.stage->definition == 0) continue;
         Accesses own(plan_.program, nest, box, prover_);
         Region wider = hull(region, own.reads(*instance.func), prover_);
         for (size_t d = 0; d < region.dimensions.size(); d++)
@@ -106,7 +106,11 @@ const Regions::Needs &Regions::needs(const Instance &instance, const Level &leve
     if (kind == Kind::Fresh && (!any_slides_ || instance.store != instance.compute))
         return needs(instance, level, Kind::Required);
     Region region = read_by_consumers(instance, level, kind);
-    for (auto [range, bound] : llvm::zip_equal(region.dimensions, instance.func->bounds)) {
+    for (auto [range, shape] : llvm::zip_equal(region.dimensions, instance.func->shapes)) {
+        if (Expr modulus = shape.bounds_modulus, remainder = shape.bounds_remainder; modulus)
+            range = {(range.min - remainder) / modulus * modulus + remainder,
+                     ((range.max - remainder) / modulus + 1) * modulus + remainder - 1};
+        const Interval &bound = shape.bound;
         if (!bound.bounded()) continue;
         range = bound;
         if (Expr has_points = le(bound.min, bound.max); !plan_.assumptions.assume(Assumed::NonEmpty, has_points))
@@ -123,17 +127,35 @@ void Regions::settle_boxes(Instance &instance, const std::optional<Region> &wind
     }
     const Needs &settled = needs(instance, *instance.compute, Kind::Fresh);
     instance.used = settled.region.used;
-    for (Nest &nest : instance.nests) nest.box = settled.boxes[stage_number(nest)];
+    Region padded = settled.region;
+    for (auto [range, shape] : llvm::zip_equal(padded.dimensions, instance.func->shapes)) {
+        if (shape.extent_modulus)
+            range.max =
+                range.min + ceil_div(range.max - range.min + 1, shape.extent_modulus) * shape.extent_modulus - 1;
+        if (shape.extent) range.max = range.min + shape.extent - 1;
+    }
+    bool is_padded = padded.dimensions != settled.region.dimensions;
+    std::vector<Region> boxes = is_padded ? spread_over_stages(instance, padded).boxes : settled.boxes;
+    for (Nest &nest : instance.nests) {
+        nest.needed = settled.boxes[stage_number(nest)];
+        nest.box = boxes[stage_number(nest)];
+        nest.overshoots = is_padded;
+    }
 }
 
-Region Regions::allocated(const Instance &instance) {
-    Region region = read_by_consumers(instance, *instance.store, Kind::Touched);
+Region Regions::touched(const Instance &instance, const Level &level) {
+    Region region = read_by_consumers(instance, level, Kind::Touched);
     // What consumers require is checked on entry to lie within the bounds.
-    for (const auto &[d, bound] : llvm::enumerate(instance.func->bounds))
-        if (bound.bounded() && region.dimensions[d] == demanded(instance, *instance.store).dimensions[d])
-            region.dimensions[d] = bound;
+    for (const auto &[d, shape] : llvm::enumerate(instance.func->shapes)) {
+        Interval &range = region.dimensions[d];
+        if ((!shape.bound.bounded() && !shape.extent) || range != demanded(instance, level).dimensions[d]) continue;
+        if (shape.bound.bounded())
+            range = shape.bound;
+        else if (&level == instance.compute)
+            range.max = range.min;
+    }
     for (const Nest &nest : instance.nests) {
-        Accesses &own = accesses(nest, *instance.store, Kind::Touched);
+        Accesses &own = accesses(nest, level, Kind::Touched);
         region = hull(hull(own.writes(), region, prover_), own.reads(*instance.func), prover_);
     }
     return region;

@@ -28,8 +28,8 @@ public:
     /// Sets each nest's box, for an instance that computes `window` or, without one, all that is newly needed.
     void settle_boxes(Instance &instance, const std::optional<Region> &window);
 
-    /// Once all loops inside the store level are shaped.
-    Region allocated(const Instance &instance);
+    /// All that is read or written in one iteration of `level`, once the loops inside it are shaped.
+    Region touched(const Instance &instance, const Level &level);
 
 private:
     /// Fresh is the part of Required that consumers need now, given that some of them slide.

@@ -17,6 +17,9 @@ bool may_read_unwritten(const Program &program) {
         return split && (split->tail == lang::Tail::RoundUp || split->tail == lang::Tail::ShiftInwards);
     };
     return llvm::any_of(program.funcs, [&](const Func &func) {
+        if (func.source &&
+            llvm::any_of(func.source->schedule.dimensions, [](const auto &each) { return each.pads_region(); }))
+            return true;
         return llvm::any_of(func.stages,
                             [&](const Stage &stage) { return llvm::any_of(stage.source->schedule.steps, overshoots); });
     });
@@ -64,8 +67,8 @@ private:
 
     Interval values_of(Expr call) {
         const Func &callee = program_.funcs[call->callee];
-        if (callee.stages.size() != 1) return interval_of_type(call.type(), call.arena());
-        return anywhere_(callee.stages[0].values[call->value]);
+        if (callee.is_input() || callee.source->stages.size() != 1) return interval_of_type(call.type(), call.arena());
+        return anywhere_(callee.pure_values[call->value]);
     }
 
     Expr with_secure_operands(Expr e) {

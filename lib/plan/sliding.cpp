@@ -22,6 +22,7 @@ bool moves_with(const Interval &range, const Level *loop) {
 
 /// Whether some stage may store outside the dimension's region, and so spoil what an earlier iteration left there.
 bool may_stray(const Instance &instance, size_t dimension) {
+    if (instance.func->source->schedule.dimensions[dimension].pads_region()) return true;
     return llvm::any_of(instance.nests, [&](const Nest &nest) {
         std::vector<uint64_t> origins = origins_of_variables(nest);
         return !nest.stage->is_pure[dimension] || llvm::any_of(nest.schedule().steps, [&](const auto &step) {
@@ -52,14 +53,20 @@ bool uses_vectors(const Nest &nest) {
 }
 
 void fold(Instance &instance, const Region &required, size_t dimension, Prover &prover) {
+    const Func &func = *instance.func;
+    if (llvm::any_of(func.shapes, [](const Shape &shape) { return bool(shape.fold); })) return;
+    const std::vector<size_t> &order = func.source->schedule.storage_order;
     // A vector that wraps round the fold would have to be gathered.
     bool vectorized = llvm::any_of(instance.nests, uses_vectors) ||
                       llvm::any_of(instance.consumers, [](const Nest *nest) { return uses_vectors(*nest); });
     const Interval &range = required.dimensions[dimension];
     int64_t most = prover.upper_bound(range.max - range.min + 1);
-    bool can_fold = most <= max_fold_factor && !(dimension == 0 && vectorized);
-    instance.folded_dimension = can_fold ? int(dimension) : -1;
-    instance.fold_factor = can_fold ? int64_t(std::bit_ceil(uint64_t(std::max<int64_t>(most, 1)))) : 0;
+    bool can_fold = most <= max_fold_factor && !func.shapes[dimension].storage_extent &&
+                    !(dimension == (order.empty() ? 0 : order[0]) && vectorized);
+    instance.folds.assign(instance.folds.size(), Expr());
+    if (can_fold)
+        instance.folds[dimension] =
+            range.min.arena().index(int64_t(std::bit_ceil(uint64_t(std::max<int64_t>(most, 1)))));
 }
 
 } // namespace
@@ -78,13 +85,16 @@ std::optional<Region> slide_window(Instance &instance, const Region &required, P
     Region window = required;
     for (size_t i = 0; i < loops.size(); i++) {
         const Level *loop = loops[i];
+        // Once a loop has gone round one of the user's folds, those outside it find nothing left to reuse.
+        auto is_folded = [&](size_t d) { return bool(instance.func->shapes[d].fold); };
+        if (i > 0 && llvm::any_of(moving_dimensions(loops[i - 1]), is_folded)) break;
         std::vector<size_t> moving = moving_dimensions(loop);
         if (moving.size() > 1 || is_const(loop->value)) continue;
         if (!repeats_earlier_work(llvm::ArrayRef(loops).take_front(i + 1), required.used)) continue;
         Expr counter = loop->counter->expr, is_first = le(counter, 0);
         if (moving.empty()) {
             // Nothing new is needed, unless a fold inside has since overwritten it or inner tiles strayed.
-            if (instance.folded_dimension >= 0) continue;
+            if (llvm::any_of(instance.folds, [](Expr fold) { return bool(fold); })) continue;
             window.used = both(window.used, is_first);
             instance.slides = true;
             continue;

@@ -23,7 +23,7 @@ int position_of(const Nest &nest, const lang::LoopVariable &variable) {
 }
 
 bool is_update(const Nest &nest) {
-    return &nest != &nest.instance->nests.front();
+    return nest.stage->definition != 0;
 }
 
 /// A region that shrinks by division, like a pyramid's upper level, is often smaller than a tile however large the

@@ -4,6 +4,7 @@
 #include "ir/walk.h"
 #include "support/catch.h"
 
+#include <fmt/core.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/Program.h>

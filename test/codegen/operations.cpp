@@ -2,6 +2,8 @@
 #include "harness.h"
 #include "support/catch.h"
 
+#include <fmt/core.h>
+
 #include <cmath>
 
 namespace heddle::test {

@@ -23,7 +23,7 @@ std::string loop_nest(Func f) {
         f.print_loop_nest();
     }
     close(original);
-    std::rewind(capture.get());
+    REQUIRE(std::fseek(capture.get(), 0, SEEK_SET) == 0);
     std::string text(1 << 12, ' ');
     text.resize(std::fread(text.data(), 1, text.size(), capture.get()));
     return text;

@@ -10,7 +10,7 @@ struct HalfWritten : Kit {
     const Expr value = load(half, thread);
     const Expr is_written = lt(thread, 40);
 
-    Stmt kernel(Stmt use) const {
+    Stmt kernel(const Stmt &use) const {
         return launch(1, 64,
                       allocate(half, 64, {guard(is_written, store(half, thread, load(in, thread))), barrier(), use}));
     }

@@ -7,7 +7,7 @@ namespace heddle::ir {
 TEST_CASE_METHOD(Kit, "threads that talk through memory need a barrier") {
     const Buffer *tile = buffer("tile", Memory::Shared);
     const int step = GENERATE(1, 63);
-    auto rotate = [&](Stmt between) {
+    auto rotate = [&](const Stmt &between) {
         return launch(1, 64,
                       allocate(tile, 64,
                                {store(tile, thread, load(in, thread)), between,

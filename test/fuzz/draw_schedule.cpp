@@ -17,7 +17,7 @@ Path common_prefix(const Path &a, const Path &b) {
 }
 
 /// Without the constant that is added last.
-const Term &unshifted(const Term &coordinate) {
+Term unshifted(const Term &coordinate) {
     const bool is_shifted = coordinate.form == Form::Add && coordinate.operands[1].form == Form::Const;
     return is_shifted ? coordinate.operands[0] : coordinate;
 }
@@ -31,6 +31,10 @@ public:
         const std::vector<bool> live = live_funcs(case_);
         for (func_ = static_cast<int>(live.size()) - 1; func_ >= 0; func_--) {
             if (live[func_]) place();
+        }
+        for (const int placed : scheduled_) {
+            func_ = placed;
+            draw_variations();
         }
     }
 
@@ -71,7 +75,42 @@ private:
             add_at("compute_at", site.back());
         }
         draw_storage(site);
+        if (options_.has("sizes")) draw_sizes(site.empty());
         draw_stages(site);
+    }
+
+    /// Directives that change no loop that another Func might be computed at.
+    void draw_variations() {
+        const int stage = random_.below(static_cast<int>(func().stages.size()));
+        if (random_.percent(10))
+            case_.schedule.push_back({func_, stage, random_.one_of({"never_partition_all", "always_partition_all"})});
+        if (!options_.has("specialize") || !random_.percent(15)) return;
+        const Term offset{Form::Param, ir::int32_type, {}, offset_parameter};
+        const Term condition{
+            random_.one_of({Form::Less, Form::Equal}), ir::bool_type, {offset, number(random_.between(-1, 1))}};
+        // An early copy has only the start of the schedule, which must then be legal by itself.
+        const auto holds_funcs = [&](const Directive &directive) { return directive.other == func_; };
+        const bool is_early = stage == 0 && !options_.gpu && std::ranges::none_of(case_.schedule, holds_funcs);
+        const int size = static_cast<int>(case_.schedule.size());
+        case_.schedule.insert(case_.schedule.begin() + (is_early ? random_.between(0, size) : size),
+                              {func_, stage, "specialize", {}, {condition}});
+    }
+
+    /// The sizes are guesses, so a run may rightly be refused for needing more.
+    void draw_sizes(bool is_root) {
+        const int d = random_.below(func().dimensions());
+        const std::string dimension = variable_name(d);
+        if (d > 0 && random_.percent(30)) add("reorder_storage", {dimension, variable_name(0)});
+        if (random_.percent(is_root ? 2 : 15))
+            add(random_.one_of({"fold_storage", "fold_storage", "bound_storage"}), {dimension},
+                {number(random_.one_of({4, 7, 16, 40}))});
+        if (is_root || !random_.percent(15)) return;
+        const int size = random_.one_of({2, 3, 8});
+        if (random_.percent(50))
+            add("align_bounds", {dimension}, {number(size), number(random_.below(size))});
+        else
+            add(size == 8 ? "bound_extent" : "align_extent", {dimension}, {number(size)});
+        case_.schedule.back().overreach[d] = size;
     }
 
     void leave_inline() {
@@ -101,8 +140,10 @@ private:
             storage.pop_back();
         }
         if (!storage.empty() && (storage.back().name.empty() || !storage.back().holds_funcs)) storage = site;
-        if (storage.empty() && !site.empty()) add("store_root");
-        if (!storage.empty() && storage.size() < site.size()) add_at("store_at", storage.back());
+        const bool only_hoists = options_.has("sizes") && random_.percent(25);
+        if (storage.empty() && !site.empty()) add(only_hoists ? "hoist_storage_root" : "store_root");
+        if (!storage.empty() && storage.size() < site.size())
+            add_at(only_hoists ? "hoist_storage" : "store_at", storage.back());
 
         if (options_.has("store_in") && random_.percent(25) &&
             (!options_.gpu || has_kind(storage, {LoopKind::Block}))) {
@@ -118,6 +159,7 @@ private:
     }
 
     void draw_stages(const Path &site) {
+        scheduled_.push_back(func_);
         const bool prefers_device = random_.percent(85);
         for (int stage = 0; stage < static_cast<int>(func().stages.size()); stage++) {
             GpuRole role = GpuRole::None;
@@ -186,6 +228,7 @@ private:
     Case &case_;
     std::vector<std::vector<Use>> uses_; ///< By producer.
     int func_ = 0;
+    std::vector<int> scheduled_; ///< The Funcs that have loops of their own.
 };
 
 } // namespace

@@ -177,7 +177,7 @@ Term TermDrawer::varied(Term term) {
     }
 }
 
-Term TermDrawer::combined(Term a, Term b) {
+Term TermDrawer::combined(const Term &a, const Term &b) {
     const ir::Type type = a.type;
     if (random.percent(60)) {
         const Form form = random.one_of({Form::Add, Form::Add, Form::Sub, type.is_float() ? Form::Add : Form::Xor});

@@ -45,7 +45,7 @@ private:
     Term coordinate(const Term &axis);
     Term constant(ir::Type type);
     Term varied(Term term);
-    Term combined(Term a, Term b);
+    Term combined(const Term &a, const Term &b);
 };
 
 } // namespace heddle::fuzz

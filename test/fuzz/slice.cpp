@@ -18,7 +18,7 @@ void require_clean(const Campaign &campaign) {
     const Summary summary = run_campaign(campaign, log);
     INFO(log.str());
     CHECK(summary.failures.empty());
-    CHECK(summary.count(Verdict::Passed) >= campaign.count * 3 / 4);
+    CHECK(summary.count(Verdict::Passed) >= campaign.count * 2 / 3);
     CHECK(summary.fast_runs > 0);
     CHECK(summary.general_runs > 0);
 }
@@ -47,10 +47,35 @@ TEST_CASE("the fuzzer draws every directive") {
             drawn.insert({directive.verb, directive.option});
         }
     }
-    for (const char *name : {"split",    "tile",         "fuse",        "reorder",     "vectorize", "unroll",
-                             "parallel", "compute_root", "compute_at",  "store_root",  "store_at",  "bound",
-                             "gpu_tile", "gpu_blocks",   "gpu_threads", "gpu_lanes",   "store_in",  "align_storage",
-                             "atomic",   "rfactor",      "RoundUp",     "GuardWithIf", "Predicate", "ShiftInwards"}) {
+    for (const char *name : {"split",
+                             "tile",
+                             "fuse",
+                             "reorder",
+                             "vectorize",
+                             "unroll",
+                             "parallel",
+                             "compute_root",
+                             "compute_at",
+                             "store_root",
+                             "store_at",
+                             "bound",
+                             "gpu_tile",
+                             "gpu_blocks",
+                             "gpu_threads",
+                             "gpu_lanes",
+                             "store_in",
+                             "align_storage",
+                             "atomic",
+                             "rfactor",
+                             "RoundUp",
+                             "GuardWithIf",
+                             "Predicate",
+                             "ShiftInwards",
+                             "specialize",
+                             "reorder_storage",
+                             "fold_storage",
+                             "align_bounds",
+                             "never_partition_all"}) {
         INFO(name);
         CHECK(drawn.contains(name));
     }

@@ -103,6 +103,17 @@ const std::vector<Verb> &verbs() {
         {"store_at", 1, 0, [](Call c, L l, V) { c.func.store_at(LoopLevel(c.other, l[0])); }},
         {"store_in", 0, 0, [](Call c, L, V) { c.func.store_in(memory(c)); }},
         {"align_storage", 1, 1, [](Call c, L l, V v) { c.func.align_storage(l[0].var, v[0]); }},
+        {"hoist_storage_root", 0, 0, [](Call c, L, V) { c.func.hoist_storage_root(); }},
+        {"hoist_storage", 1, 0, [](Call c, L l, V) { c.func.hoist_storage(LoopLevel(c.other, l[0])); }},
+        {"reorder_storage", 2, 0, [](Call c, L l, V) { c.func.reorder_storage(l[0].var, l[1].var); }},
+        {"fold_storage", 1, 1, [](Call c, L l, V v) { c.func.fold_storage(l[0].var, v[0]); }},
+        {"bound_storage", 1, 1, [](Call c, L l, V v) { c.func.bound_storage(l[0].var, v[0]); }},
+        {"bound_extent", 1, 1, [](Call c, L l, V v) { c.func.bound_extent(l[0].var, v[0]); }},
+        {"align_extent", 1, 1, [](Call c, L l, V v) { c.func.align_extent(l[0].var, v[0]); }},
+        {"align_bounds", 1, 2, [](Call c, L l, V v) { c.func.align_bounds(l[0].var, v[0], v[1]); }},
+        {"specialize", 0, 1, [](Call c, L, V v) { c.stage.specialize(v[0]); }},
+        {"never_partition_all", 0, 0, [](Call c, L, V) { c.stage.never_partition_all(); }},
+        {"always_partition_all", 0, 0, [](Call c, L, V) { c.stage.always_partition_all(); }},
         {"bound", 1, 2, [](Call c, L l, V v) { c.func.bound(l[0].var, v[0], v[1]); }},
     };
     // clang-format on
