@@ -66,8 +66,13 @@ Buffer<> load(const std::string &path) {
 }
 
 void run(const std::vector<std::string> &arguments) {
+    const char *usage = "usage: tools/demo [IN [OUT]], where IN is a PNG or JPEG file";
+    if (arguments.size() == 1 && (arguments[0] == "--help" || arguments[0] == "-h")) {
+        std::puts(usage);
+        return;
+    }
     if (arguments.size() > 2 || (!arguments.empty() && arguments[0].starts_with('-')))
-        throw std::invalid_argument("usage: tools/demo [IN [OUT]], where IN is a PNG or JPEG file");
+        throw std::invalid_argument(usage);
     std::string destination = arguments.size() == 2 ? arguments[1] : "sharpened.png";
     if (!is_png(destination)) throw std::invalid_argument(destination + ": the result is a PNG, so name it *.png");
 

@@ -152,6 +152,12 @@ Expr is_finite(const Interval &a, Arena &arena) {
 Interval wrapped(Expr e, const Interval &exact) {
     Type type = e.type();
     Range limits = Range::of(type);
+    if (type == int32_type && e.op() == Op::Cast && exact.bounded()) {
+        // Arithmetic on int32 must not overflow, but a cast to it wraps, and a clamp of the result must still hold.
+        Expr fits = both(le(limits.min, exact.min), le(exact.max, limits.max));
+        return is_false(fits) ? Interval{}
+                              : choose(fits, exact, {e.arena().index(limits.min), e.arena().index(limits.max)});
+    }
     if (type.is_signed() && type.bits >= 32 && (e.op() != Op::Cast || exact.bounded())) return exact;
     Interval whole = interval_of_type(type, e.arena());
     // No select can choose an open bound, and the ranges of `exact` differ from one loop level to the next.
@@ -159,6 +165,50 @@ Interval wrapped(Expr e, const Interval &exact) {
     if (!exact.bounded()) return whole;
     if (hull(exact.min->range, exact.max->range).fits(type)) return exact;
     return choose(both(le(limits.min, exact.min), le(exact.max, limits.max)), exact, whole);
+}
+
+/// A sum that is too small by at most `excess`.
+struct Regrouped {
+    Linear sum;
+    int64_t excess = 0;
+};
+
+bool has_small_divisor(Expr atom, Op op) {
+    return atom.op() == op && is_const(atom[1]) && atom[1]->value > 0 && atom[1]->value < largest_meaningful_bound;
+}
+
+/// Finds terms that move together: a - a % c is c * (a / c), and a / c - b / c is (a - b) / c or one more.
+std::optional<Regrouped> regroup_divisions(const Linear &e) {
+    for (const auto &[atom, scale] : e.terms) {
+        if (std::abs(scale) >= largest_meaningful_bound) continue;
+        Regrouped result{e};
+        if (has_small_divisor(atom, Op::Mod)) {
+            Linear dividend(atom[0]);
+            auto cancels = [&, scale = scale](const Term &inner) {
+                return std::abs(inner.coefficient) < largest_meaningful_bound &&
+                       e.coefficient_of(inner.atom) == -scale * inner.coefficient;
+            };
+            Expr quotient = atom[0] / atom[1]->value;
+            if (llvm::all_of(dividend.terms, cancels) && result.sum.try_add(Linear(atom), -scale) &&
+                result.sum.try_add(dividend, scale) && result.sum.try_add(Linear(quotient), -scale * atom[1]->value) &&
+                result.sum.terms.size() < e.terms.size())
+                return result;
+        } else if (has_small_divisor(atom, Op::Div) && scale > 0) {
+            for (const auto &[other, other_scale] : e.terms) {
+                if (other.op() != Op::Div || other[1] != atom[1] || other_scale != -scale) continue;
+                Linear difference(atom[0]);
+                size_t apart = difference.terms.size() + Linear(other[0]).terms.size();
+                if (!difference.try_add(Linear(other[0]), -1) || difference.terms.size() == apart) continue;
+                result.excess = scale;
+                if (result.sum.try_add(Linear(atom), -scale) && result.sum.try_add(Linear(other), scale) &&
+                    result.sum.try_add(Linear(difference.to_expr(atom.arena()) / atom[1]->value), scale) &&
+                    result.sum.terms.size() < e.terms.size())
+                    return result;
+                break;
+            }
+        }
+    }
+    return std::nullopt;
 }
 
 } // namespace
@@ -245,6 +295,10 @@ Interval IntervalAnalysis::sum_rule(const Linear &e, Arena &arena, int depth) {
         Expr coefficient = arena.index(term.coefficient);
         total = sum(total, corners(Op::Mul, interval_of(term.atom), {coefficient, coefficient}));
     }
+    if (std::optional<Regrouped> simpler = depth > 0 ? regroup_divisions(e) : std::nullopt) {
+        Interval other = (*this)(simpler->sum.to_expr(arena));
+        return intersection(total, sum(other, {arena.index(0), arena.index(simpler->excess)}));
+    }
     for (const auto &[atom, scale] : llvm::reverse(e.terms)) {
         bool is_exact_division = atom.op() == Op::Div && is_const(atom[1]) && scale % atom[1]->value == 0;
         if (depth == 0 || !varies(atom) || (!is_exact_division && atom.op() != Op::Min && atom.op() != Op::Max))
@@ -302,6 +356,9 @@ Interval IntervalAnalysis::integer_rule(Expr e) {
         Expr most = size ? max(size - 1, 0) : Expr();
         return {e.op() == Op::Mod || e[0]->range.min >= 0 ? zero : negated({most, most}).min, most};
     }
+    case Op::Popcount:
+    case Op::LeadingZeros:
+    case Op::TrailingZeros: return {zero, arena.index(e[0].type().bits)};
     case Op::Abs: return absolute(a, zero);
     case Op::AbsDiff: return absolute(sum(a, negated(b)), zero);
     case Op::Not: return type.is_signed() ? sum(negated(a), {zero - 1, zero - 1}) : Interval{};
@@ -418,6 +475,22 @@ Interval IntervalAnalysis::float_rule(Expr e) {
     case Op::Trunc: return result(monotone([&](Expr bound) { return build(e.op(), bound, true); }), always);
     case Op::Cast:
     case Op::SaturatingCast: return result(monotone([&](Expr bound) { return cast(type, bound); }), always);
+    case Op::Exp:
+    case Op::Log: {
+        // The computed functions rise only to within their error, which differs between targets.
+        auto widened = [&](Op outwards, Expr bound) {
+            if (!bound) return bound;
+            Expr value = build(e.op(), bound, true);
+            return apply(outwards, apply(Op::Mul, value, arena.real(type, 1 - 0x1p-16)),
+                         apply(Op::Mul, value, arena.real(type, 1 + 0x1p-16)));
+        };
+        if (e.op() == Op::Log)
+            return result(
+                {widened(Op::Min, apply(Op::Max, zero, a.min)), widened(Op::Max, apply(Op::Max, zero, a.max))},
+                a.min ? le(zero, a.min) : negate(always));
+        Expr least = a.min ? select(le(zero, a.min), arena.real(type, 1), zero) : zero;
+        return result({apply_to_present(Op::Max, widened(Op::Min, a.min), least), widened(Op::Max, a.max)}, always);
+    }
     case Op::Sin:
     case Op::Cos:
         return result({arena.real(type, -1), arena.real(type, 1)},

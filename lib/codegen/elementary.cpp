@@ -1,4 +1,4 @@
-// float32 exp and log as straight-line code, which runs on whole vectors. A scalar takes the same steps, so that
+// float32 exp, log and pow as straight-line code, which runs on whole vectors. A scalar takes the same steps, so that
 // vectorizing changes no result. Each is within 1.5 units in the last place.
 #include "codegen/operations.h"
 
@@ -25,7 +25,56 @@ Value *polynomial(Builder &b, Value *x, std::initializer_list<double> coefficien
     return sum;
 }
 
+constexpr int double_fraction_bits = 52, double_exponent_bias = 1023;
+
+/// Of a positive, normal float64, to about 2^-40. The method is inline_log's.
+Value *wide_log2(Builder &b, Value *x) {
+    llvm::Type *integers = shaped_like(x, b.getInt64Ty());
+    Value *root_half = b.CreateBitCast(real_like(x, std::numbers::sqrt2 / 2), integers);
+    Value *bits = b.CreateSub(b.CreateBitCast(x, integers), root_half);
+    Value *high_half = b.CreateTrunc(b.CreateLShr(bits, 32), shaped_like(x, b.getInt32Ty()));
+    Value *n = b.CreateSIToFP(b.CreateAShr(high_half, double_fraction_bits - 32), x->getType());
+    Value *fraction = b.CreateAnd(bits, (uint64_t{1} << double_fraction_bits) - 1);
+    Value *mantissa = b.CreateBitCast(b.CreateAdd(fraction, root_half), x->getType());
+    Value *s = b.CreateFDiv(b.CreateFSub(mantissa, real_like(x, 1)), b.CreateFAdd(mantissa, real_like(x, 1)));
+    Value *series = polynomial(b, b.CreateFMul(s, s), {2. / 13, 2. / 11, 2. / 9, 2. / 7, 2. / 5, 2. / 3, 2});
+    return multiply_add(b, b.CreateFMul(s, real_like(x, std::numbers::log2e)), series, n);
+}
+
+/// Of a float64 that is NaN or within a thousand of 0, to about 2^-36. The method is inline_exp's.
+Value *wide_exp2(Builder &b, Value *x) {
+    Value *rounder = real_like(x, 0x1.8p52 + double_exponent_bias), *shifted = b.CreateFAdd(x, rounder);
+    Value *r = b.CreateFMul(b.CreateFSub(x, b.CreateFSub(shifted, rounder)), real_like(x, std::numbers::ln2));
+    Value *series =
+        polynomial(b, r, {1. / 362880, 1. / 40320, 1. / 5040, 1. / 720, 1. / 120, 1. / 24, 1. / 6, 1. / 2, 1, 1});
+    Value *power = b.CreateShl(b.CreateBitCast(shifted, shaped_like(x, b.getInt64Ty())), double_fraction_bits);
+    return b.CreateFMul(series, b.CreateBitCast(power, x->getType()));
+}
+
 } // namespace
+
+/// |x|^y = 2^(y * log2 |x|), in float64 so that a result that float32 can hold is exact. Special cases are as in C.
+Value *inline_pow(Builder &b, Value *x, Value *y) {
+    llvm::Type *wide = shaped_like(x, b.getDoubleTy());
+    Value *zero = real_like(x, 0), *one = real_like(x, 1), *size = b.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, x);
+    Value *exponent = b.CreateFMul(b.CreateFPExt(y, wide), wide_log2(b, b.CreateFPExt(size, wide)));
+    Value *lowest = real_like(exponent, -200), *highest = real_like(exponent, 200);
+    exponent = b.CreateSelect(b.CreateFCmpOGT(lowest, exponent), lowest, exponent);
+    exponent = b.CreateSelect(b.CreateFCmpOLT(highest, exponent), highest, exponent);
+    Value *result = b.CreateFPTrunc(wide_exp2(b, exponent), x->getType());
+
+    Value *is_finite = b.CreateFCmpOLT(size, real_like(x, INFINITY));
+    Value *at_extreme = b.CreateSelect(b.CreateFCmpOLT(y, zero), b.CreateFDiv(one, size), size);
+    result = b.CreateSelect(b.CreateAnd(is_finite, b.CreateFCmpONE(x, zero)), result, at_extreme);
+    result = b.CreateSelect(b.CreateFCmpUNO(y, y), y, result);
+    result = b.CreateSelect(b.CreateOr(b.CreateFCmpOEQ(size, one), b.CreateFCmpOEQ(y, zero)), one, result);
+
+    auto is_whole = [&](Value *v) { return b.CreateFCmpOEQ(b.CreateUnaryIntrinsic(llvm::Intrinsic::floor, v), v); };
+    Value *is_odd = b.CreateAnd(is_whole(y), b.CreateNot(is_whole(b.CreateFMul(y, real_like(x, 0.5)))));
+    result = b.CreateSelect(is_odd, b.CreateCopySign(result, x), result);
+    Value *has_no_value = b.CreateAnd({b.CreateFCmpOLT(x, zero), is_finite, b.CreateNot(is_whole(y))});
+    return b.CreateSelect(has_no_value, real_like(x, NAN), result);
+}
 
 /// exp(x) = 2^n * exp(r), where |r| <= ln(2) / 2.
 Value *inline_exp(Builder &b, Value *x) {

@@ -107,6 +107,8 @@ Value *compute(Builder &b, Expr e, llvm::ArrayRef<Value *> operands) {
     if (!b.traits.gpu && bits_of(x) == 32 && !e->strict) {
         if (e.op() == Op::Exp) return inline_exp(b, x);
         if (e.op() == Op::Log) return inline_log(b, x);
+        // For one value, libm's pow is quicker.
+        if (e.op() == Op::Pow && lanes_of(x) > 1) return inline_pow(b, x, y);
     }
     const llvm::IRBuilderBase::FastMathFlagGuard restore(b);
     b.setFastMathFlags(flags_for(b, e));

@@ -15,6 +15,7 @@ llvm::Constant *constant(Builder &b, Expr e);
 /// Of float32.
 Value *inline_exp(Builder &b, Value *x);
 Value *inline_log(Builder &b, Value *x);
+Value *inline_pow(Builder &b, Value *x, Value *y);
 
 inline Value *real_like(const Value *model, double value) {
     return llvm::ConstantFP::get(model->getType(), value);

@@ -4,6 +4,7 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
@@ -13,6 +14,8 @@
 #include <llvm/Transforms/InstCombine/InstCombine.h>
 #include <llvm/Transforms/Scalar.h>
 #include <llvm/Transforms/Scalar/Scalarizer.h>
+
+#include <numeric>
 
 namespace heddle::codegen {
 namespace {
@@ -29,6 +32,23 @@ bool computes_on_half_vectors(const llvm::Module &module) {
 bool wants_inlining(const llvm::Module &module) {
     return llvm::any_of(module,
                         [](const llvm::Function &f) { return f.hasFnAttribute(llvm::Attribute::AlwaysInline); });
+}
+
+/// x86's back end pads a vector of odd length with undefined parts, and with AVX-512 crashes if those are frozen. So
+/// each such freeze, most of which InstCombine makes, is done on a vector that is padded with zeros instead.
+void pad_frozen_vectors(llvm::Function &function) {
+    for (llvm::Instruction &freeze : llvm::make_early_inc_range(llvm::instructions(function))) {
+        auto *type = llvm::dyn_cast<llvm::FixedVectorType>(freeze.getType());
+        if (!llvm::isa<llvm::FreezeInst>(freeze) || !type || llvm::isPowerOf2_32(type->getNumElements())) continue;
+        const int lanes = static_cast<int>(type->getNumElements());
+        llvm::SmallVector<int, 64> order(llvm::PowerOf2Ceil(lanes), lanes);
+        std::iota(order.begin(), order.begin() + lanes, 0);
+        llvm::IRBuilder<> b(&freeze);
+        llvm::Value *padded = b.CreateShuffleVector(freeze.getOperand(0), llvm::Constant::getNullValue(type), order);
+        freeze.replaceAllUsesWith(
+            b.CreateShuffleVector(b.CreateFreeze(padded), llvm::ArrayRef(order).take_front(lanes)));
+        freeze.eraseFromParent();
+    }
 }
 
 } // namespace
@@ -56,6 +76,7 @@ void run_passes(llvm::Module &module, llvm::TargetMachine &machine) {
     passes.add(llvm::createDeadStoreEliminationPass());
     passes.add(llvm::createCFGSimplificationPass());
     passes.run(module);
+    if (module.getTargetTriple().isX86()) llvm::for_each(module, pad_frozen_vectors);
 }
 
 } // namespace heddle::codegen

@@ -42,6 +42,10 @@ Accesses::Accesses(const Program &program, const Nest &nest, const Region &box, 
             if (condition.op() == Op::Eq) at_most_zero.push_back(0 - condition[0]);
         }
     }
+    // What limits one variable goes first, as it may limit others through the rest: r.x <= r.y && r.y < 12.
+    std::ranges::stable_partition(at_most_zero, [&](Expr e) {
+        return llvm::count_if(variables_, [&](const Symbol *v) { return e->depends_on(v); }) == 1;
+    });
     for (Expr e : at_most_zero) narrow_by(e, intervals);
     for (Expr e : at_most_zero) add_change_of_variable(e, intervals);
     narrowed_.emplace(std::move(intervals));

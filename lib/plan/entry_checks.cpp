@@ -107,7 +107,8 @@ std::vector<bool> find_pointwise(const Plan &plan) {
     std::vector<bool> is_pointwise(program.funcs.size(), plan.request.outputs.size() == 1);
     for (const Instance &instance : plan.instances) {
         const Func &func = *instance.func;
-        for (const Nest &nest : instance.nests) {
+        // Updates first: one that mixes positions also mixes what the earlier stages read.
+        for (const Nest &nest : llvm::reverse(instance.nests)) {
             auto recomputes = [](const auto &step) {
                 const auto *split = std::get_if<lang::Split>(&step);
                 return split && (split->tail == lang::Tail::ShiftInwards || split->tail == lang::Tail::RoundUp);

@@ -35,6 +35,35 @@ TEST_CASE("regions of other indices are their intervals") {
     CHECK(points(x >> 2, -5, 14) == 5);
 }
 
+TEST_CASE("terms that move together are bounded together") {
+    CHECK(points(x - x % 4, 0, 64) == 61);
+    CHECK(points(x - x % 4, -5, 37) == 37);
+    CHECK(points(2 * (x + 1) - 2 * ((x + 1) % 3), 0, 10) == 19);
+    CHECK(points((x + 5) / 4 - x / 4, -20, 100) == 2);
+}
+
+TEST_CASE("counts of bits, exp and log are bounded") {
+    CHECK(points(popcount(x), -5, 100) == 33);
+    CHECK(points(cast<int>(count_leading_zeros(cast<uint32_t>(x))), -5, 100) == 33);
+    CHECK(points(cast<int>(count_trailing_zeros(cast<uint8_t>(x))), -5, 100) == 9);
+    const Buffer<> rising = noise(UInt(8), {{3, 8}}), flattening = noise(UInt(8), {{0, 17}});
+    Func f("f");
+    f(x) = rising(cast<int>(exp(x * 0.02f) * 3)) + flattening(cast<int>(log(x * 4 + 1.0f) * 3));
+    verify(f, host(), {{0, 64}});
+}
+
+TEST_CASE("a predicate narrows through another, in either order") {
+    const bool limit_first = GENERATE(false, true);
+    RDom r(0, 40, 0, 40);
+    r.where(limit_first ? r.y < 12 && r.x <= r.y : r.x <= r.y && r.y < 12);
+    Func g("g"), f("f");
+    g(x) = x * 3;
+    f(x) = 0;
+    f(x) += g(x + r.x);
+    g.compute_root();
+    CHECK(verify(f, host(), {{0, 5}}).execution()["g"].stores == 16);
+}
+
 TEST_CASE("a clamp or a mask always bounds") {
     const bool bounded = GENERATE(false, true);
     CHECK(points(clamp(x ^ 2, 0, 31), 0, 32, bounded) == 32);

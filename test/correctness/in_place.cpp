@@ -37,6 +37,13 @@ TEST_CASE("overlaps that would change the result are refused") {
         f(x) = in(x) + 1;
         f(x) += in(x);
     }
+    SECTION("a producer whose update reads other positions") {
+        const RDom r(1, 10);
+        Func scan("scan");
+        scan(x) = in(x);
+        scan(r) += scan(r - 1);
+        f(x) = scan(x);
+    }
     spread(f, x, target);
     require_error(ErrorKind::Argument, {"source", "result"}, [&] { f.realize(data.cropped(0, 0, 11), target); });
     for (int i = 0; i < 12; i++) CHECK(data(i) == original(i));

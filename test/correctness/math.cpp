@@ -32,6 +32,22 @@ TEST_CASE("math functions") {
     verify(f, target, {{0, in.width()}}, f.types()[0].bits() == 16 ? 1 : 5);
 }
 
+TEST_CASE("pow on the CPU is exact where it can be, and has C's special cases") {
+    const float values[] = {0, -0.0f, 1, -1, 2, -2, 4, -4, 0.25f, -0.25f, 0x1p127f, INFINITY, -INFINITY, NAN};
+    const float powers[] = {0, -0.0f, 1, -1, 2, 3, -3, 127, -149, 0x1p24f - 1, INFINITY, -INFINITY, NAN};
+    const Buffer<const float> base(values), power(powers);
+    Func f("f");
+    f(x, y) = pow(base(x), power(y));
+    if (GENERATE(false, true)) f.vectorize(x, 8);
+    const Buffer<float> out = f.realize({base.width(), power.width()}, host());
+    out.for_each_element([&](int i, int j) {
+        const float expected = std::pow(base(i), power(j));
+        CAPTURE(base(i), power(j), out(i, j));
+        CHECK((std::isnan(expected) ? std::isnan(out(i, j))
+                                    : out(i, j) == expected && std::signbit(out(i, j)) == std::signbit(expected)));
+    });
+}
+
 TEST_CASE("fast reciprocals are good to eleven bits") {
     const Target target = each_target();
     Func f("f");

@@ -107,5 +107,14 @@ TEST_CASE("data that is NaN gives the coordinate 0") {
     check_lookup(cast<int>(sin(data(x)) + 10), from_zero);
 }
 
+TEST_CASE("a clamp bounds a cast to int32 that wraps") {
+    const Buffer<> words = noise(UInt(32), {{0, 40}});
+    Func table("table"), f("f");
+    table(x) = x * 11;
+    f(x) = table(clamp(cast<int>(words(x)), -5, 5));
+    table.compute_root();
+    CHECK(verify(f, host(), {{0, 40}}).execution()["table"].stores == 11);
+}
+
 } // namespace
 } // namespace heddle::test

@@ -1,5 +1,6 @@
 // Vectorized loops.
 #include "correctness/checks.h"
+#include "driver/inspect.h"
 
 namespace heddle::test {
 namespace {
@@ -99,6 +100,16 @@ TEST_CASE("illegal vectors are refused") {
             running.realize({8}, host());
         });
     }
+}
+
+TEST_CASE("a long vector of odd length compiles for AVX-512") {
+    const Buffer<> in = noise(Int(32), {{0, 40}, {0, 40}});
+    Func f("f");
+    const Expr gathered = cast<uint8_t>(in(clamp(in(x, y), 0, 39), y));
+    f(x, y) = (0 - gathered % 6) ^ cast<uint8_t>(in(y, clamp(in(x, y), 0, 39)));
+    f.tile(x, y, xi, yi, 7, 5, TailStrategy::GuardWithIf).vectorize(xi).vectorize(yi);
+    verify(f, host(), {{0, 17}, {0, 11}});
+    CHECK(has_match(driver::host_assembly(f, Target("x86-64-linux-avx512_skylake")), "zmm"));
 }
 
 } // namespace

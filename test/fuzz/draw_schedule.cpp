@@ -103,7 +103,7 @@ private:
         if (d > 0 && random_.percent(30)) add("reorder_storage", {dimension, variable_name(0)});
         if (random_.percent(is_root ? 2 : 15))
             add(random_.one_of({"fold_storage", "fold_storage", "bound_storage"}), {dimension},
-                {number(random_.one_of({4, 7, 16, 40}))});
+                {number(random_.one_of({4, 7, 16, 40, 64, 100}))});
         if (is_root || !random_.percent(15)) return;
         const int size = random_.one_of({2, 3, 8});
         if (random_.percent(50))

@@ -142,7 +142,8 @@ void add_overreach(const Case &c, int f, Box &box) {
     for (const Directive &directive : c.schedule) {
         if (directive.func != f) continue;
         for (size_t d = 0; d < box.size(); d++) {
-            if (directive.option == "ShiftInwards") box[d].min -= directive.overreach[d];
+            if (directive.option == "ShiftInwards" || directive.verb == "align_bounds")
+                box[d].min -= directive.overreach[d];
             box[d].max += directive.overreach[d];
         }
     }

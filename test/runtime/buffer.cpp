@@ -97,7 +97,7 @@ TEST_CASE("Changes through raw_buffer() take effect") {
 
 TEST_CASE("Misused buffers throw") {
     Buffer<> buffer = numbered();
-    CHECK_THROWS_WITH(buffer.as<float>(), ContainsSubstring("int32 cannot be used as one of float32"));
+    CHECK_THROWS_WITH(buffer.as<float>(), ContainsSubstring("int32 cannot be used as one of float32.\nDeclare"));
     CHECK_THROWS_WITH((Buffer<int, 2>(buffer)), ContainsSubstring("3 dimensions"));
     CHECK_THROWS_WITH(buffer.crop(0, 0, 4), ContainsSubstring("it has min -1 and extent 4"));
     CHECK_THROWS_WITH(buffer.dim(3), ContainsSubstring("no dimension 3"));

@@ -28,7 +28,7 @@ def sanitizer(tool: str) -> list[str]:
         sys.exit("run: compute-sanitizer is not installed")
     # Many tests never touch CUDA, some provoke its errors, and those that fault on purpose do so in a child process.
     lenience = "--require-cuda-init no --report-api-errors no --target-processes application-only"
-    return [program, "--tool", tool, "--error-exitcode", "1", *lenience.split()]
+    return [program, "--tool", tool, "--error-exitcode", "1", "--launch-timeout", str(TIME_LIMIT_S), *lenience.split()]
 
 
 def run_test(launcher: list[str], name: str) -> tuple[str, str]:
