@@ -27,6 +27,15 @@ bool needs_one_arm(const Term &term) {
     return term.atom.op() == (term.coefficient > 0 ? Op::Min : Op::Max);
 }
 
+/// Whether putting `value` in place of the term removes a min, max or select from `e`.
+bool cancels_a_choice(const Linear &e, const Term &term, const Linear &value) {
+    return llvm::any_of(value.terms, [&](const Term &inner) {
+        Term outer{inner.atom, e.coefficient_of(inner.atom)};
+        return outer.coefficient != 0 && needs_every_arm(outer) &&
+               __int128(inner.coefficient) * term.coefficient == -outer.coefficient;
+    });
+}
+
 Linear without(Linear e, const Term &term) {
     llvm::erase_if(e.terms, [&](const Term &each) { return each.atom == term.atom; });
     return e;
@@ -53,6 +62,13 @@ public:
             for (size_t fact : llvm::reverse(facts->second))
                 improve(
                     [&](int64_t limit) { return using_fact(e, term, prover_.facts_[fact].at_most_zero, goal, limit); });
+        }
+        // An arm that cancels another term goes before anything that would take that term apart.
+        for (const Term &term : llvm::reverse(e.terms)) {
+            if (!needs_one_arm(term)) continue;
+            for (Expr arm : term.atom->operands)
+                if (Linear value(arm); cancels_a_choice(e, term, value))
+                    improve([&](int64_t limit) { return replacing(e, term, value, goal, limit); });
         }
         for (const Term &term : llvm::reverse(e.terms)) {
             if (!needs_every_arm(term)) continue;

@@ -43,7 +43,7 @@ Accesses::Accesses(const Program &program, const Nest &nest, const Region &box, 
         }
     }
     // What limits one variable goes first, as it may limit others through the rest: r.x <= r.y && r.y < 12.
-    std::ranges::stable_partition(at_most_zero, [&](Expr e) {
+    std::ranges::partition(at_most_zero, [&](Expr e) {
         return llvm::count_if(variables_, [&](const Symbol *v) { return e->depends_on(v); }) == 1;
     });
     for (Expr e : at_most_zero) narrow_by(e, intervals);

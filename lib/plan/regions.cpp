@@ -1,6 +1,7 @@
 #include "plan/regions.h"
 
 #include "arith/build.h"
+#include "plan/splits.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -35,15 +36,19 @@ Region Regions::covered(const Nest &nest, const Level &level, llvm::ArrayRef<Lev
     if (loops.empty()) return box;
     const Region &wanted = needs(*nest.instance, level, Kind::Touched).boxes[stage_number(nest)];
     box.used = both(box.used, wanted.used);
-    for (const auto &[range, limit, own, computed] :
-         llvm::zip_equal(box.dimensions, wanted.dimensions, nest.needed.dimensions, nest.computed.dimensions)) {
+    std::vector<Range> tails = reach_of_tails(nest);
+    for (const auto &[i, range] : llvm::enumerate(box.dimensions)) {
         if (!range.bounded()) continue;
+        const Interval &needed = nest.needed.dimensions[i], &limit = wanted.dimensions[i];
         Prover::Scope scope(prover_);
-        prover_.assume(le(own.min, own.max));
-        int64_t below = prover_.upper_bound(own.min - computed.min),
-                above = prover_.upper_bound(computed.max - own.max);
-        if (Range{below, below}.fits(int32_type)) range.min = max(range.min, limit.min - below);
-        if (Range{above, above}.fits(int32_type)) range.max = min(range.max, limit.max + above);
+        prover_.assume(le(needed.min, needed.max));
+        auto beyond_needed = [&](const Interval &own) {
+            return Range{prover_.lower_bound(own.min - needed.min), prover_.upper_bound(own.max - needed.max)};
+        };
+        Range reach =
+            intersect(beyond_needed(nest.computed.dimensions[i]), beyond_needed(nest.box.dimensions[i]) + tails[i]);
+        if (Range{reach.min, reach.min}.fits(int32_type)) range.min = max(range.min, limit.min + reach.min);
+        if (Range{reach.max, reach.max}.fits(int32_type)) range.max = min(range.max, limit.max + reach.max);
     }
     return box;
 }

@@ -233,6 +233,27 @@ Region box_within(const Nest &nest, const Level *level, Prover &prover) {
     return box;
 }
 
+std::vector<Range> reach_of_tails(const Nest &nest) {
+    const lang::StageSchedule &schedule = nest.schedule();
+    std::vector<Range> reach(schedule.variables.size(), {0, 0}), by_position(nest.box.dimensions.size(), {0, 0});
+    for (size_t i = schedule.steps.size(); i-- > 0;) {
+        if (const auto *split = std::get_if<lang::Split>(&schedule.steps[i])) {
+            Range factor = nest.stage->factors[i]->range, &whole = reach[split->whole];
+            whole = reach[split->outer] * factor + reach[split->inner];
+            if (nest.tails[i] == Tail::RoundUp) whole = whole + Range{0, factor.max - 1};
+            if (split->tail == lang::Tail::ShiftInwards) whole = whole + Range{1 - factor.max, 0};
+            if (nest.tails[i] == Tail::Guard) whole.max = 0;
+        } else {
+            // A row has at least one point, and the inner variable wraps.
+            const auto &fuse = std::get<lang::Fuse>(schedule.steps[i]);
+            reach[fuse.outer] = reach[fuse.fused];
+        }
+    }
+    for (size_t v = 0; v < reach.size(); v++)
+        if (int position = position_of(nest, schedule.variables[v]); position >= 0) by_position[position] = reach[v];
+    return by_position;
+}
+
 std::vector<Expr> variables_at(const Nest &nest, llvm::ArrayRef<Expr> coordinates) {
     const lang::StageSchedule &schedule = nest.schedule();
     std::vector<Expr> values;

@@ -13,6 +13,9 @@ void shape_loops(Plan &plan, Nest &nest, ir::Prover &prover);
 /// The box that one iteration of `level`, a loop of `nest`, covers; with null, what all the loops cover.
 Region box_within(const Nest &nest, const Level *level, ir::Prover &prover);
 
+/// For each position in the stage's box, how far its tails can go before and after it, whatever its size.
+std::vector<ir::Range> reach_of_tails(const Nest &nest);
+
 /// The value of each of the schedule's variables at which the nest computes these coordinates. Its tails must not
 /// shift, so that there is only one.
 std::vector<ir::Expr> variables_at(const Nest &nest, llvm::ArrayRef<ir::Expr> coordinates);

@@ -204,7 +204,7 @@ Term TermDrawer::mixture(std::vector<Term> leaves, ir::Type result) {
     Term value = varied(converted(leaves[0], working));
     for (size_t i = 1; i < leaves.size(); i++) {
         Term next = varied(converted(leaves[i], working));
-        value = combined(std::move(value), std::move(next));
+        value = combined(value, next);
     }
     return converted(std::move(value), result);
 }

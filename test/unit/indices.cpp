@@ -92,6 +92,10 @@ TEST_CASE("tiles have constant extents, whatever their base") {
     CHECK(prover.upper_bound(min(tile * 8 + 7, extent - 1) - tile * 8) == 7);
     CHECK(prover.upper_bound((base + 7) / 2 - base / 2) == 4);
     CHECK(prover.upper_bound(max(min(base + 8, extent), 0) - max(min(base - 1, extent), 0)) == 9);
+    Expr wide = extent;
+    for (int i = 0; i < 12; i++) wide = max(wide, arena.new_symbol("other", index_type, {0, 1 << 30})->expr);
+    Expr start = min(tile * 2, wide / 2 - 2) * 2;
+    CHECK(prover.upper_bound((min(start + 3, wide - 1) - start + 2) / 2) == 2);
     CHECK_FALSE(prover.proves(lt(tile * 8, extent)));
     prover.assume(lt(tile, tiles));
     CHECK(prover.proves(lt(tile * 8, extent)));
