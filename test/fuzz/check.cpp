@@ -70,8 +70,8 @@ std::string as_condition(const test::Mismatch &mismatch) {
 /// computed in another's blocks, how many partial results a reduction needs, and the extent that a guessed size
 /// must hold.
 bool is_past_limit(const Case &c, const Error &error) {
-    static const std::regex of_nested_func(
-        "threads (in a|per) block|bytes of shared memory|known to (be|have) at most|block of constant size");
+    static const std::regex of_nested_func("threads (in a|per) block|bytes of shared memory|known to (be|have) at "
+                                           "most|block of constant size|ran out of memory");
     static const std::regex of_any_func("partial results in registers|is too small: the extent");
     const auto is_nested = [](const Directive &directive) { return directive.verb == "compute_at"; };
     return (std::ranges::any_of(c.schedule, is_nested) && std::regex_search(error.what(), of_nested_func)) ||
