@@ -38,7 +38,8 @@ def run_test(launcher: list[str], name: str) -> tuple[str, str]:
         result = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=TIME_LIMIT_S)
     except subprocess.TimeoutExpired:
         return "failed", f"FAILED: {name}: still running after {TIME_LIMIT_S} s\n"
-    if result.returncode == 0:
+    # compute-sanitizer does not pass on the status of a program that never used CUDA.
+    if result.returncode == 0 and "FAILED" not in result.stdout:
         return "passed", ""
     if result.returncode == SKIPPED:
         return "skipped", "".join(re.findall(r"(?m)^SKIPPED.*\n", result.stdout))
