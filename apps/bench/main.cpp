@@ -21,12 +21,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class Session {
+class Benchmark {
 public:
-    explicit Session(Options options) : options_(std::move(options)) {}
-    Session(const Session &) = delete;
-    Session &operator=(const Session &) = delete;
-    ~Session() {
+    explicit Benchmark(Options options) : options_(std::move(options)) {}
+    Benchmark(const Benchmark &) = delete;
+    Benchmark &operator=(const Benchmark &) = delete;
+    ~Benchmark() {
         std::error_code ignored;
         if (!scratch_.empty()) fs::remove_all(scratch_, ignored);
     }
@@ -159,7 +159,7 @@ bool work(const Options &options) {
 
 int main(int argc, char **argv) try {
     apps::Options options = apps::parse_options({argv + 1, argv + argc});
-    return (options.is_worker ? apps::work(options) : apps::Session(options).run()) ? 0 : 1;
+    return (options.is_worker ? apps::work(options) : apps::Benchmark(options).run()) ? 0 : 1;
 } catch (const std::exception &error) {
     std::cerr << "bench: " << error.what() << '\n';
     return 1;
