@@ -3,6 +3,9 @@
 
 #include "HalideBuffer.h"
 #include "HalideRuntime.h"
+#include "halide_arithmetic_names.h"
+#include "halide_compile_names.h"
+#include "halide_extern_macros.h"
 
 #include <heddle/heddle.h>
 
@@ -79,8 +82,10 @@ using heddle::erf;
 using heddle::Error;
 using heddle::evaluate;
 using heddle::evaluate_may_gpu;
+using heddle::EvictionKey;
 using heddle::exp;
 using heddle::Expr;
+using heddle::ExternFuncArgument;
 using heddle::fast_exp;
 using heddle::fast_inverse;
 using heddle::fast_inverse_sqrt;
@@ -94,6 +99,7 @@ using heddle::fract;
 using heddle::Func;
 using heddle::FuncRef;
 using heddle::FuncTupleElementRef;
+using heddle::gather;
 using heddle::get_device_interface_for_device_api;
 using heddle::get_host_target;
 using heddle::get_jit_target_from_environment;
@@ -112,15 +118,19 @@ using heddle::JITUserContext;
 using heddle::lambda;
 using heddle::lerp;
 using heddle::likely;
+using heddle::likely_if_innermost;
 using heddle::log;
+using heddle::LoopAlignStrategy;
 using heddle::LoopLevel;
 using heddle::max;
 using heddle::maximum;
+using heddle::memoize_tag;
 using heddle::MemoryType;
 using heddle::min;
 using heddle::minimum;
 using heddle::mod_round_to_zero;
 using heddle::mux;
+using heddle::NameMangling;
 using heddle::OutputImageParam;
 using heddle::Param;
 using heddle::Parameter;
@@ -128,6 +138,9 @@ using heddle::Partition;
 using heddle::Pipeline;
 using heddle::popcount;
 using heddle::pow;
+using heddle::PrefetchBoundStrategy;
+using heddle::print;
+using heddle::print_when;
 using heddle::product;
 using heddle::random_float;
 using heddle::random_int;
@@ -137,10 +150,12 @@ using heddle::RDom;
 using heddle::Realization;
 using heddle::Region;
 using heddle::reinterpret;
+using heddle::require;
 using heddle::round;
 using heddle::RuntimeError;
 using heddle::RVar;
 using heddle::saturating_cast;
+using heddle::scatter;
 using heddle::select;
 using heddle::sin;
 using heddle::sinh;
@@ -159,6 +174,9 @@ using heddle::Tuple;
 using heddle::Type;
 using heddle::type_of;
 using heddle::UInt;
+using heddle::undef;
+using heddle::unsafe_promise_clamped;
+using heddle::user_context_value;
 using heddle::Var;
 using heddle::VarOrRVar;
 using heddle::operator+;

@@ -7,6 +7,7 @@
 
 #include <iosfwd>
 #include <memory>
+#include <string>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -54,6 +55,8 @@ public:
     explicit Expr(uint16_t value, SourceLocation where = SourceLocation::here());
     explicit Expr(uint32_t value, SourceLocation where = SourceLocation::here());
     explicit Expr(uint64_t value, SourceLocation where = SourceLocation::here());
+    /// Text, for print(), require() and extern functions, which get a `const char *`.
+    Expr(const std::string &text, SourceLocation where = SourceLocation::here());
 
     Expr(const Var &var, SourceLocation where = SourceLocation::here());
     Expr(const RVar &var, SourceLocation where = SourceLocation::here());

@@ -1,6 +1,7 @@
 // Funcs: their definitions, and where they are computed and stored.
 #pragma once
 
+#include <heddle/extern.h>
 #include <heddle/param.h>
 #include <heddle/realization.h>
 #include <heddle/stage.h>
@@ -34,6 +35,17 @@ private:
     friend struct lang::Handles;
 
     std::shared_ptr<lang::Level> level_;
+};
+
+/// Names the cached values of a memoized Func, so that they can be evicted together. An integer or a pointer.
+class EvictionKey {
+public:
+    explicit EvictionKey(Expr key = Expr()) : key_(std::move(key)) {}
+
+private:
+    friend class Func;
+
+    Expr key_;
 };
 
 /// `f(x, y)`: a call where a value is wanted, and a definition when it is assigned to.
@@ -145,10 +157,32 @@ public:
     Tuple values(Where where = Where::here()) const;
     bool has_update_definition() const { return num_update_definitions() > 0; }
     int num_update_definitions() const;
+    std::vector<Expr> update_args(int update_index = 0, Where where = Where::here()) const;
+    Expr update_value(int update_index = 0, Where where = Where::here()) const;
+    Tuple update_values(int update_index = 0, Where where = Where::here()) const;
     /// The RVars of an update, as its RDom has them.
     std::vector<RVar> rvars(int update_index = 0, Where where = Where::here()) const;
     OutputImageParam output_buffer(Where where = Where::here()) const;
     std::vector<OutputImageParam> output_buffers(Where where = Where::here()) const;
+
+    /// Defines the Func as the C function `name`, which takes the arguments and then an output buffer for each of
+    /// `types`, and returns 0 or an error. docs/extern.md gives the protocol.
+    void define_extern(const std::string &name, const std::vector<ExternFuncArgument> &arguments,
+                       const std::vector<Type> &types, const std::vector<Var> &variables,
+                       NameMangling mangling = NameMangling::Default, DeviceAPI device = DeviceAPI::Host,
+                       Where where = Where::here());
+    void define_extern(const std::string &name, const std::vector<ExternFuncArgument> &arguments, Type type,
+                       const std::vector<Var> &variables, NameMangling mangling = NameMangling::Default,
+                       DeviceAPI device = DeviceAPI::Host, Where where = Where::here());
+    void define_extern(const std::string &name, const std::vector<ExternFuncArgument> &arguments,
+                       const std::vector<Type> &types, int dimensions, NameMangling mangling = NameMangling::Default,
+                       DeviceAPI device = DeviceAPI::Host, Where where = Where::here());
+    void define_extern(const std::string &name, const std::vector<ExternFuncArgument> &arguments, Type type,
+                       int dimensions, NameMangling mangling = NameMangling::Default,
+                       DeviceAPI device = DeviceAPI::Host, Where where = Where::here());
+    bool is_extern() const;
+    /// Empty unless is_extern().
+    const std::string &extern_function_name() const;
 
     Stage update(int index = 0, Where where = Where::here());
     /// The pure definition.
@@ -188,6 +222,12 @@ public:
                        Where where = Where::here());
     /// Rounds the extent computed up to a multiple.
     Func &align_extent(const Var &dimension, const Expr &modulus, Where where = Where::here());
+    /// Keeps the values computed, across calls too, under a key of the region and of the parameters that they use.
+    Func &memoize(const EvictionKey &key = EvictionKey(), Where where = Where::here());
+    /// Computes the Func on a thread of its own, ahead of its consumers where its storage has room.
+    Func &async(Where where = Where::here());
+    /// Hoisted storage holds `extent` copies, which successive iterations use in turn.
+    Func &ring_buffer(const Expr &extent, Where where = Where::here());
     /// Estimates never change a result or a written schedule.
     Func &set_estimate(const Var &dimension, const Expr &min, const Expr &extent, Where where = Where::here());
     Func &set_estimates(const Region &estimates, Where where = Where::here());
@@ -197,6 +237,21 @@ public:
     Func in(const Func &consumer, Where where = Where::here());
     Func in(const std::vector<Func> &consumers, Where where = Where::here());
     Func in(Where where = Where::here());
+
+    /// A copy of this Func's definitions and schedule, which the consumers read instead.
+    Func clone_in(const Func &consumer, Where where = Where::here());
+    Func clone_in(const std::vector<Func> &consumers, Where where = Where::here());
+    /// For a Func that only copies another, as in() gives: it is computed as a transfer to that side.
+    Func copy_to_device(DeviceAPI device = DeviceAPI::Default_GPU, Where where = Where::here());
+    Func copy_to_host(Where where = Where::here());
+
+    // Each event goes to the call's trace handler, which by default prints it.
+    Func &trace_loads();
+    Func &trace_stores();
+    Func &trace_realizations();
+    Func &add_trace_tag(const std::string &tag);
+    /// Writes the Func's values to a .tmp, .npy, .mat or .tiff file each time it has been computed.
+    void debug_to_file(const std::string &filename, Where where = Where::here());
 
     /// Compiles if need be, and runs. Pipeline documents these.
     Realization realize(const std::vector<int32_t> &sizes = {}, const Target &target = Target(),

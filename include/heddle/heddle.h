@@ -5,8 +5,11 @@
 #include <heddle/buffer.h>
 #include <heddle/callable.h>
 #include <heddle/cuda_kernel.h>
+#include <heddle/effects.h>
 #include <heddle/error.h>
 #include <heddle/expr.h>
+#include <heddle/extern.h>
+#include <heddle/fixed_point.h>
 #include <heddle/func.h>
 #include <heddle/inline_reductions.h>
 #include <heddle/math_functions.h>

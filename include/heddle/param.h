@@ -182,6 +182,8 @@ public:
     Func in(const Func &consumer, SourceLocation where = SourceLocation::here());
     Func in(const std::vector<Func> &consumers, SourceLocation where = SourceLocation::here());
     Func in(SourceLocation where = SourceLocation::here());
+    void trace_loads();
+    ImageParam &add_trace_tag(const std::string &tag);
 
 private:
     std::shared_ptr<lang::Function> function_;

@@ -86,6 +86,8 @@ typedef struct heddle_context heddle_context;
 /// One iteration of a parallel loop. Returns a status.
 typedef int (*heddle_task)(heddle_context *context, int64_t index, void *closure);
 
+struct halide_trace_event_t; // In heddle/trace.h.
+
 /// What a call runs with. Zero in a field means its default. The runtime only reads it, so calls may share one.
 struct heddle_context {
     uint32_t size;          ///< sizeof(heddle_context), by which fields can be added; 0 means up to `on_error`.
@@ -104,7 +106,18 @@ struct heddle_context {
 
     /// Called once for a call that fails, on the thread that made it. It must return.
     void (*on_error)(heddle_context *context, int status, const char *message);
+
+    /// Gets each line that print() makes, with its newline, on any thread. The default writes it to standard error.
+    void (*print)(heddle_context *context, const char *text);
+
+    /// Gets each traced event, on any thread, and returns an id for it, which later events name as their parent. The
+    /// default prints it.
+    int32_t (*trace)(heddle_context *context, const struct halide_trace_event_t *event);
 };
+
+/// These two call the context's handler, or the default.
+HEDDLE_API void heddle_print(heddle_context *context, const char *text);
+HEDDLE_API int32_t heddle_trace(heddle_context *context, const struct halide_trace_event_t *event);
 
 // Each of the next two gives a buffer whose type and shape are set a new `storage`, with one reference.
 

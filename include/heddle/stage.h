@@ -7,19 +7,35 @@
 namespace heddle {
 
 class Func;
+class LoopLevel;
 class Stage;
 
 /// What a split does where its factor does not divide the extent.
 enum class TailStrategy {
-    RoundUp,     ///< Computes past the end.
-    GuardWithIf, ///< Skips the points past the end.
-    Predicate,   ///< The same.
-    PredicateLoads,
-    PredicateStores,
-    ShiftInwards, ///< Moves the last tile back, recomputing some points. Not for updates.
-    ShiftInwardsAndBlend,
-    RoundUpAndBlend,
-    Auto, ///< Works for every extent.
+    RoundUp,              ///< Computes past the end.
+    GuardWithIf,          ///< Skips the points past the end.
+    Predicate,            ///< The same.
+    PredicateLoads,       ///< Past the end, reads nothing but stores values that mean nothing.
+    PredicateStores,      ///< Past the end, stores nothing but may read.
+    ShiftInwards,         ///< Moves the last tile back, recomputing some points. Not for updates.
+    ShiftInwardsAndBlend, ///< Moves the last tile back, and keeps the values of the points that are done.
+    RoundUpAndBlend,      ///< Runs past the end, and keeps the values that are there.
+    Auto,                 ///< Works for every extent.
+};
+
+/// How compute_with lines up two loops that run as one.
+enum class LoopAlignStrategy {
+    AlignStart, ///< Their first iterations run together.
+    AlignEnd,   ///< Their last iterations do.
+    NoAlign,    ///< Iterations with equal coordinates do.
+    Auto,       ///< NoAlign.
+};
+
+/// What prefetch does about the part of its region that lies outside the buffer.
+enum class PrefetchBoundStrategy {
+    Clamp,       ///< Prefetches the rest.
+    GuardWithIf, ///< Prefetches nothing.
+    NonFaulting, ///< Prefetches it all; no prefetch faults.
 };
 
 /// Whether a loop gets a second copy of its body, without boundary handling, for its steady state.
@@ -106,6 +122,30 @@ public:
     }
     Self &never_partition_all(Where where = Where::here());
     Self &always_partition_all(Where where = Where::here());
+
+    /// Runs this stage's loops, from the outermost down to `loop`, as one with those of the same names in `other`.
+    Self &compute_with(const Stage &other, Loop loop, LoopAlignStrategy align = LoopAlignStrategy::Auto);
+    Self &compute_with(const Stage &other, Loop loop,
+                       const std::vector<std::pair<VarOrRVar, LoopAlignStrategy>> &align);
+    Self &compute_with(const LoopLevel &level, LoopAlignStrategy align = LoopAlignStrategy::Auto,
+                       Where where = Where::here());
+    Self &compute_with(const LoopLevel &level, const std::vector<std::pair<VarOrRVar, LoopAlignStrategy>> &align,
+                       Where where = Where::here());
+
+    /// At the start of each iteration of `at`, asks the cache for what that iteration will read of `source` when the
+    /// loop `from`, which is `at` or outside it, is `offset` further on.
+    Self &prefetch(const Func &source, Loop at, Loop from, const Expr &offset = 1,
+                   PrefetchBoundStrategy strategy = PrefetchBoundStrategy::GuardWithIf);
+    Self &prefetch(const Parameter &source, Loop at, Loop from, const Expr &offset = 1,
+                   PrefetchBoundStrategy strategy = PrefetchBoundStrategy::GuardWithIf);
+    template <typename Image, typename = decltype(std::declval<const Image &>().parameter())>
+    Self &prefetch(const Image &source, Loop at, Loop from, const Expr &offset = 1,
+                   PrefetchBoundStrategy strategy = PrefetchBoundStrategy::GuardWithIf) {
+        return prefetch(static_cast<const Parameter &>(source.parameter()), at, from, offset, strategy);
+    }
+
+    /// Refused, since there is no such back end. Programs mention it in branches that they do not take.
+    Self &hexagon(Loop loop = Var::outermost());
 
     /// A copy of the schedule as it stands, which is used instead when `condition` holds and no earlier one does.
     /// The condition may use parameters only. The same condition gives the same copy.

@@ -53,11 +53,18 @@ struct Assumption {
     Expr condition;
 };
 
+/// A function of the user's program that the code calls, by its C name.
+struct ExternalFunction {
+    std::string name;
+    SourceLocation where;
+};
+
 struct Module {
     std::unique_ptr<Arena> arena = std::make_unique<Arena>();
     std::string name;
     std::vector<Argument> arguments; ///< Inputs in the caller's order, then one output per Func and tuple element.
     std::vector<Assumption> assumptions;
+    std::vector<ExternalFunction> external_functions;
     bool may_outgrow_outputs = false; ///< An output's required region may be larger than the one asked for.
     bool uses_device = false;
     Stmt checks, body;

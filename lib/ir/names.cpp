@@ -76,6 +76,17 @@ const char *to_string(Op op) {
     case Op::FastInverseSqrt: return "fast_inverse_sqrt";
     case Op::Likely: return "likely";
     case Op::Call: return "call";
+    case Op::Text: return "text";
+    case Op::UserContext: return "user_context";
+    case Op::Extern: return "call_extern";
+    case Op::Print: return "print";
+    case Op::Require: return "require";
+    case Op::Trace: return "trace";
+    case Op::Undef: return "undef";
+    case Op::Promise: return "unsafe_promise_clamped";
+    case Op::LikelyIfInnermost: return "likely_if_innermost";
+    case Op::MemoizeTag: return "memoize_tag";
+    case Op::Gather: return "gather";
     case Op::StrictFloat: return "strict_float";
     case Op::Var: return "var";
     case Op::RVar: return "rvar";

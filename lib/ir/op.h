@@ -79,7 +79,20 @@ enum class Op : uint8_t {
     Likely, ///< Its operand, expected in the steady state. In the compiler's expressions, only ever a bool.
     Call,   ///< One element of a Func or input at the operands' coordinates. Flattening turns it into Load.
 
+    // Effects. Each happens when the statement that holds it runs, once for each active lane.
+    Text,        ///< A handle to constant text.
+    UserContext, ///< The handle that the call was given.
+    Extern,      ///< (Text name, arguments...): a C function. `value` is 1 if it is pure, and so no effect.
+    Print,       ///< (value, bool, items...): the value. Where the bool holds, prints the items.
+    Require,     ///< (value, bool, items...): the value. Where the bool is false, fails with the items as the message.
+    Trace,       ///< (value, Text name, Text tag, parent, coordinates...): reports the event `Node::value`.
+
     // Only in the user's expressions (lang/expr_node.h).
+    Undef,
+    Promise, ///< (value, min, max): the value, which the user says is within them.
+    LikelyIfInnermost,
+    MemoizeTag, ///< (value, keys...): the value.
+    Gather,     ///< Each operand in turn. Definitions hold none: they are expanded.
     StrictFloat,
     Var,
     RVar,

@@ -39,6 +39,7 @@ struct Parameter {
     std::shared_ptr<detail::BufferContents> buffer; ///< The bound buffer, or null. See lang/handles.h.
     bool is_embedded = false;                       ///< Stands for a Buffer that an expression reads: always bound.
     bool is_output = false;
+    int host_alignment = 0; ///< set_host_alignment, in bytes; 0 for none.
     Node estimate;
     uint64_t revision = 0; ///< See lang/revision.h. Binding a value or buffer is no change.
     /// Parameters whose constraints mention one another live and die together, and those mentions own nothing.

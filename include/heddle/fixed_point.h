@@ -1,0 +1,4 @@
+// Fixed-point arithmetic.
+#pragma once
+
+#include <heddle/expr.h>
