@@ -1,0 +1,44 @@
+#include "extern_scope.h"
+
+#include "internal.h"
+
+#include <stdio.h>
+
+static _Thread_local struct {
+    heddle_context *context;
+    unsigned depth;
+    uint64_t pending; ///< A bit for each depth, so that a nested pipeline's failure is not the outer one's.
+    char message[MESSAGE_BYTES];
+} scope;
+
+static uint64_t bit_of(unsigned depth) {
+    return (uint64_t)1 << (depth % 64);
+}
+
+heddle_context *heddle_rt_enter_extern(heddle_context *context) {
+    heddle_context *previous = scope.context;
+    scope.context = context;
+    scope.pending &= ~bit_of(++scope.depth);
+    return previous;
+}
+
+void heddle_rt_leave_extern(heddle_context *previous) {
+    scope.context = previous;
+    --scope.depth;
+}
+
+const char *heddle_rt_extern_message(void) {
+    // Outside every scope, the answer is that of the one just left.
+    return scope.pending & bit_of(scope.depth ? scope.depth : 1) ? scope.message : NULL;
+}
+
+heddle_context *heddle_extern_context(void) {
+    return scope.context;
+}
+
+int heddle_record_extern_message(const char *text) {
+    if (!scope.depth) return 0;
+    if (text != scope.message) snprintf(scope.message, sizeof scope.message, "%s", text);
+    scope.pending |= bit_of(scope.depth);
+    return 1;
+}
