@@ -17,6 +17,8 @@ namespace heddle {
     }
 
 HEDDLE_INLINE_REDUCTION(Expr, sum)
+// Clamps to the range of the type after each term.
+HEDDLE_INLINE_REDUCTION(Expr, saturating_sum)
 HEDDLE_INLINE_REDUCTION(Expr, product)
 HEDDLE_INLINE_REDUCTION(Expr, minimum)
 HEDDLE_INLINE_REDUCTION(Expr, maximum)

@@ -60,6 +60,9 @@ HEDDLE_EXPORT Expr fast_exp(Expr a);
 HEDDLE_EXPORT Expr fast_log(Expr a);
 /// fast_exp(fast_log(base) * exponent), and 0 for a base of 0.
 HEDDLE_EXPORT Expr fast_pow(Expr base, Expr exponent);
+/// With an absolute error under 2e-6 + 2e-7 |a|, in float32 and float64 alike.
+HEDDLE_EXPORT Expr fast_sin(Expr a);
+HEDDLE_EXPORT Expr fast_cos(Expr a);
 /// float32, with a relative error of at most 2^-11.
 HEDDLE_EXPORT Expr fast_inverse(Expr a);
 HEDDLE_EXPORT Expr fast_inverse_sqrt(Expr a);

@@ -34,6 +34,14 @@ Expr estimate(ir::Op op, const Expr &a, const char *what) {
     return Handles::expr(make_node(op, ir::float32_type, {Handles::node(float32_operand(a, what))}), location_of(a));
 }
 
+/// `of_turns` is given the angle as a fraction of a turn, from -1/2 to 1/2.
+Expr periodic(const Expr &a, const char *what, Expr (*of_turns)(const Expr &)) {
+    const ir::Type given = numeric_node(a, what, location_of(a))->type;
+    const Type type = given.is_float() ? to_public(given) : Float(32), wide = type.bits() == 64 ? type : Float(32);
+    const Expr turns = cast(wide, a) * cast(wide, Expr(std::numbers::inv_pi / 2));
+    return {cast(type, of_turns(turns - round(turns))), location_of(a)};
+}
+
 } // namespace
 
 Expr fast_exp(Expr a) {
@@ -66,6 +74,19 @@ Expr fast_pow(Expr base, Expr exponent) {
     const Expr x = Handles::expr(make_cast(ir::float32_type, value)),
                y = Handles::expr(make_cast(ir::float32_type, power));
     return {select(x == 0.0f, 0.0f, fast_exp(fast_log(x) * y)), where};
+}
+
+Expr fast_sin(Expr a) {
+    return periodic(a, "fast_sin", [](const Expr &t) {
+        return t * polynomial(t * t, {-12.2406368f, 41.1860657f, -76.5756989f, 81.5957489f, -41.341404f, 6.28318262f});
+    });
+}
+
+Expr fast_cos(Expr a) {
+    return periodic(a, "fast_cos", [](const Expr &t) {
+        return polynomial(t * t,
+                          {6.55945539f, -25.9919014f, 60.1749268f, -85.4511719f, 64.9391861f, -19.7392063f, 1.0f});
+    });
 }
 
 Expr fast_inverse(Expr a) {

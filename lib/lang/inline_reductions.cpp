@@ -2,6 +2,7 @@
 #include "lang/define.h"
 #include "lang/walk.h"
 
+#include <heddle/fixed_point.h>
 #include <heddle/inline_reductions.h>
 
 #include <algorithm>
@@ -72,6 +73,17 @@ Expr reduce(Op op, const RDom &domain, const Expr &value, const Func &func, cons
     return Handles::expr(make_call(function, operand.arguments, 0), operand.where);
 }
 
+Expr reduce_saturating(Op /*op*/, const RDom &domain, const Expr &value, const Func &func, const char *what) {
+    const Operand operand = prepare(domain, value, func, what);
+    const std::shared_ptr<Function> &function = Handles::function(func);
+    if (operand.value->type.is_bool()) return reduce(Op::Max, domain, value, func, what);
+    define(*function, operand.variables, {make_constant(operand.value->type, 0)}, operand.where);
+    const Expr total =
+        saturating_add(Handles::expr(make_call(function, operand.variables, 0)), Handles::expr(operand.value));
+    define(*function, operand.variables, {Handles::node(total)}, operand.where, operand.domain);
+    return Handles::expr(make_call(function, operand.arguments, 0), operand.where);
+}
+
 Tuple locate(Op op, const RDom &domain, const Expr &value, const Func &func, const char *what) {
     const Operand operand = prepare(domain, value, func, what);
     const std::shared_ptr<Function> &function = Handles::function(func);
@@ -105,6 +117,7 @@ Tuple locate(Op op, const RDom &domain, const Expr &value, const Func &func, con
     }
 
 HEDDLE_DEFINE_REDUCTION(Expr, sum, reduce, Add)
+HEDDLE_DEFINE_REDUCTION(Expr, saturating_sum, reduce_saturating, Add)
 HEDDLE_DEFINE_REDUCTION(Expr, product, reduce, Mul)
 HEDDLE_DEFINE_REDUCTION(Expr, minimum, reduce, Min)
 HEDDLE_DEFINE_REDUCTION(Expr, maximum, reduce, Max)

@@ -32,6 +32,24 @@ TEST_CASE("the fast functions keep their stated bounds") {
     CHECK(value_of(fast_pow(3.0f, 2.5f)) == Approx(std::pow(3, 2.5)).epsilon(3e-5));
 }
 
+TEST_CASE("fast_sin and fast_cos keep their stated bound") {
+    const Var x;
+    const Type type = GENERATE(Float(32), Float(64));
+    const Expr angle = cast(type, x) * GENERATE(0.00137f, 0.731f);
+    Func f;
+    f(x) = {angle, fast_sin(angle), fast_cos(angle)};
+    const std::vector<double> v = row(f, -2500, 2500);
+    double excess = -1;
+    for (size_t i = 0; i < v.size(); i += 3) {
+        const double error = std::max(std::abs(v[i + 1] - std::sin(v[i])), std::abs(v[i + 2] - std::cos(v[i])));
+        excess = std::max(excess, error - (2e-6 + 2e-7 * std::abs(v[i])));
+    }
+    CHECK(excess < 0);
+    CHECK(f.types() == std::vector{type, type, type});
+    CHECK(value_of(fast_sin(0)) == 0);
+    CHECK(value_of(fast_cos(0)) == 1);
+}
+
 TEST_CASE("floats of every type are classified") {
     for (const Type type : {Float(16), BFloat(16), Float(32), Float(64)}) {
         const auto classes = [&](float value) {
@@ -57,6 +75,10 @@ TEST_CASE("lerp rounds to nearest, and an unsigned weight spans its type") {
     CHECK(value_of(lerp(u32(0), UInt(32).max(), u8(255))) == 4294967295.0);
     CHECK(value_of(lerp(Int(32).min(), Int(32).max(), 1.0f)) == 2147483647.0);
     CHECK(value_of(lerp(u8(0), u8(255), 0.5f)) == 127);
+    CHECK(value_of(lerp(i16(-1000), i16(2000), u8(77))) == -94);
+    CHECK(value_of(lerp(u16(10), u16(60000), 0.3f)) == 18007);
+    CHECK(value_of(lerp(u8(10), u8(200), u16(20000))) == 67);
+    CHECK(value_of(lerp(-100000, 2000000, u16(20000))) == 540879);
     CHECK(value_of(lerp(2.0f, 4.0f, 1.5f)) == 5);
     CHECK(value_of(lerp(f16(2), f16(4), u16(65535))) == 4);
 }
