@@ -41,8 +41,9 @@ Expr scaled_weight(const Expr &weight, const Type &type) {
         return cast(type, cast(exact, weight) * cast(exact, type.max()));
     }
     const int from = weight.type().bits(), to = type.bits();
-    if (from >= to) return cast(type, from == to ? weight : weight >> (from - to));
-    // Repeating the bits maps the largest value to the largest.
+    // The ratio of the largest values is a whole number.
+    if (from > to) return cast(type, weight / (weight.type().max() / cast(weight.type(), type.max())));
+    if (from == to) return weight;
     return cast(type, weight) * (type.max() / cast(type, weight.type().max()));
 }
 
