@@ -2,7 +2,7 @@
 find_package(Threads REQUIRED)
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
-set(llvm_components core passes linker irreader bitreader bitwriter object orcjit)
+set(llvm_components core passes linker irreader bitreader bitwriter object orcjit transformutils)
 foreach(back_end X86 AArch64 NVPTX)
     list(APPEND llvm_components ${back_end}CodeGen ${back_end}Desc ${back_end}Info)
 endforeach()

@@ -13,6 +13,8 @@ add_library(heddle_halide INTERFACE)
 target_link_libraries(heddle_halide INTERFACE Heddle)
 target_include_directories(heddle_halide INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/halide> $<INSTALL_INTERFACE:${alias_include_dir}>)
+# So that the JIT finds the program's extern functions.
+target_link_options(heddle_halide INTERFACE -rdynamic)
 set_target_properties(heddle_halide PROPERTIES EXPORT_NAME Halide)
 add_library(Heddle::Halide ALIAS heddle_halide)
 

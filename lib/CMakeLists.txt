@@ -16,8 +16,17 @@ foreach(part support ir arith lang evaluate plan gpu lower codegen emulator driv
     endif()
 endforeach()
 
+# The driver carries the runtime, to put into libraries that are compiled ahead of time.
+add_custom_command(OUTPUT runtime_archive.c
+    COMMAND ${CMAKE_COMMAND} -DINPUT=$<TARGET_FILE:heddle_runtime_static> -DOUTPUT=runtime_archive.c
+            -DNAME=runtime_archive -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+    DEPENDS heddle_runtime_static ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake VERBATIM)
+target_sources(heddle_driver PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/runtime_archive.c)
+
 add_library(heddle_parts INTERFACE)
 target_link_libraries(heddle_parts INTERFACE ${parts})
+# The JIT finds such a program's own extern functions, but what it takes from archives is not exported.
+target_link_options(heddle_parts INTERFACE -rdynamic LINKER:--exclude-libs,ALL)
 
 list(TRANSFORM parts REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
 add_library(heddle SHARED ${objects})

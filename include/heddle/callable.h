@@ -3,6 +3,7 @@
 
 #include <heddle/buffer.h>
 #include <heddle/float16.h>
+#include <heddle/jit_handlers.h>
 
 #include <array>
 #include <functional>
@@ -13,12 +14,6 @@ namespace heddle {
 namespace driver {
 class CompiledPipeline;
 }
-
-/// What one call runs with. Calls only read it, so they may share one.
-struct JITUserContext {
-    int device_ordinal = 0; ///< Which GPU.
-    void *stream = nullptr; ///< A CUstream of that device's primary context; null is the legacy default stream.
-};
 
 namespace detail {
 
@@ -70,8 +65,8 @@ inline constexpr bool starts_with_context<First *, Rest...> = std::is_base_of_v<
 
 } // namespace detail
 
-/// Made by compile_to_callable. It is immutable: later changes to the Funcs, their schedules or their Params' values
-/// do not reach it, and any number of threads may call it at once. Copies share it.
+/// Made by compile_to_callable. It is immutable: later changes to the Funcs, their schedules, their handlers or their
+/// Params' values do not reach it, and any number of threads may call it at once. Copies share it.
 class HEDDLE_EXPORT Callable {
 public:
     Callable() = default;
@@ -80,7 +75,8 @@ public:
 
     /// Takes a JITUserContext pointer if wanted, the inputs in the order that was listed, and then a buffer for each
     /// output and Tuple element. A buffer is a Buffer, a Runtime::Buffer or a halide_buffer_t pointer; a scalar has
-    /// exactly its Param's type. Returns 0, or throws a RuntimeError.
+    /// exactly its Param's type. Returns 0, or throws a RuntimeError; with a custom_error, tells that instead and
+    /// returns a negative heddle_status.
     template <typename... Args>
     int operator()(const Args &...arguments) const {
         if constexpr (detail::starts_with_context<Args...>) {
@@ -103,13 +99,13 @@ public:
 
 private:
     friend class Pipeline;
-    explicit Callable(std::shared_ptr<const driver::CompiledPipeline> compiled) : compiled_(std::move(compiled)) {}
+    Callable(std::shared_ptr<const driver::CompiledPipeline> compiled, const JITHandlers &handlers)
+        : compiled_(std::move(compiled)), handlers_(handlers) {}
 
     template <typename... Args>
     int call_with(const JITUserContext *context, const Args &...arguments) const {
         const std::array<detail::CallArgument, sizeof...(Args)> described{detail::describe(&arguments)...};
-        call(context, described.data(), described.size());
-        return 0;
+        return call(context, described.data(), described.size());
     }
     template <typename... Args>
     void check_types() const {
@@ -119,9 +115,10 @@ private:
     }
 
     void check(const detail::CallArgument *arguments, size_t count) const;
-    void call(const JITUserContext *context, const detail::CallArgument *arguments, size_t count) const;
+    int call(const JITUserContext *context, const detail::CallArgument *arguments, size_t count) const;
 
     std::shared_ptr<const driver::CompiledPipeline> compiled_;
+    JITHandlers handlers_;
 };
 
 } // namespace heddle

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <heddle/extern.h>
+#include <heddle/module.h>
 #include <heddle/param.h>
 #include <heddle/realization.h>
 #include <heddle/stage.h>
@@ -10,6 +11,7 @@ namespace heddle {
 
 class Callable;
 class FuncTupleElementRef;
+struct JITHandlers;
 struct JITUserContext;
 
 enum class MemoryType { Auto, Heap, Stack, Register, GPUShared, GPUTexture, LockedCache, VTCM, AMXTile };
@@ -122,6 +124,27 @@ private:
     int index_;
 };
 
+/// What Func::function() gives: the Func without its methods. A Func can be made from it again.
+class HEDDLE_EXPORT FuncHandle {
+public:
+    const std::string &name() const;
+    bool same_as(const FuncHandle &other) const { return function_ == other.function_; }
+    /// These four are 0 or empty until it is defined.
+    int dimensions() const;
+    int outputs() const;
+    std::vector<std::string> args() const;
+    std::vector<Type> output_types() const;
+    bool has_pure_definition() const;
+    bool has_update_definition() const;
+    bool has_extern_definition() const;
+
+private:
+    friend class Func;
+    explicit FuncHandle(std::shared_ptr<lang::Function> function) : function_(std::move(function)) {}
+
+    std::shared_ptr<lang::Function> function_;
+};
+
 /// A function over an infinite integer grid: a pure definition, then any number of updates. Copies share it.
 class HEDDLE_EXPORT Func : public LoopDirectives<Func> {
     using Where = SourceLocation;
@@ -137,6 +160,7 @@ public:
     explicit Func(Expr value);
     template <typename T, int Dims>
     explicit Func(const Buffer<T, Dims> &buffer) : Func(buffer(_)) {}
+    explicit Func(const FuncHandle &handle) : function_(handle.function_) {}
 
     FuncRef operator()(std::vector<Expr> coordinates = {}, Where where = Where::here()) const;
     FuncRef operator()(const std::vector<Var> &coordinates, Where where = Where::here()) const;
@@ -268,8 +292,43 @@ public:
     void compile_jit(const Target &target = get_jit_target_from_environment(), Where where = Where::here());
     Callable compile_to_callable(const std::vector<Argument> &arguments,
                                  const Target &target = get_jit_target_from_environment(), Where where = Where::here());
+    /// Those of this Func's own realize() and Callables. Copies share them, but a Pipeline has its own.
+    JITHandlers &jit_handlers();
+    void infer_input_bounds(const std::vector<int32_t> &sizes, const Target &target = get_jit_target_from_environment(),
+                            Where where = Where::here());
+    void infer_input_bounds(const RealizationArg &outputs, const Target &target = get_jit_target_from_environment(),
+                            Where where = Where::here());
+    void infer_input_bounds(JITUserContext *context, const std::vector<int32_t> &sizes,
+                            const Target &target = get_jit_target_from_environment(), Where where = Where::here());
+    void infer_input_bounds(JITUserContext *context, const RealizationArg &outputs,
+                            const Target &target = get_jit_target_from_environment(), Where where = Where::here());
+    FuncHandle function() const { return FuncHandle(function_); }
     std::vector<Argument> infer_arguments(Where where = Where::here()) const;
     void print_loop_nest(Where where = Where::here());
+    Module compile_to_module(const std::vector<Argument> &arguments, const std::string &function_name = "",
+                             const Target &target = get_target_from_environment(), Where where = Where::here());
+    void compile_to(const std::map<OutputFileType, std::string> &files, const std::vector<Argument> &arguments,
+                    const std::string &function_name, const Target &target = get_target_from_environment(),
+                    Where where = Where::here());
+    void compile_to_header(const std::string &filename, const std::vector<Argument> &arguments,
+                           const std::string &function_name = "", const Target &target = get_target_from_environment(),
+                           Where where = Where::here());
+    void compile_to_file(const std::string &prefix, const std::vector<Argument> &arguments,
+                         const std::string &function_name = "", const Target &target = get_target_from_environment(),
+                         Where where = Where::here());
+    void compile_to_static_library(const std::string &prefix, const std::vector<Argument> &arguments,
+                                   const std::string &function_name = "",
+                                   const Target &target = get_target_from_environment(), Where where = Where::here());
+    void compile_to_object(const std::string &filename, const std::vector<Argument> &arguments,
+                           const std::string &function_name, const Target &target = get_target_from_environment(),
+                           Where where = Where::here());
+    void compile_to_object(const std::string &filename, const std::vector<Argument> &arguments,
+                           const Target &target = get_target_from_environment(), Where where = Where::here());
+    void compile_to_bitcode(const std::string &filename, const std::vector<Argument> &arguments,
+                            const std::string &function_name, const Target &target = get_target_from_environment(),
+                            Where where = Where::here());
+    void compile_to_bitcode(const std::string &filename, const std::vector<Argument> &arguments,
+                            const Target &target = get_target_from_environment(), Where where = Where::here());
     void compile_to_lowered_stmt(const std::string &filename, const std::vector<Argument> &arguments,
                                  StmtOutputFormat format = Text, const Target &target = get_target_from_environment(),
                                  Where where = Where::here());

@@ -12,7 +12,10 @@
 #include <heddle/fixed_point.h>
 #include <heddle/func.h>
 #include <heddle/inline_reductions.h>
+#include <heddle/jit_extern.h>
+#include <heddle/jit_handlers.h>
 #include <heddle/math_functions.h>
+#include <heddle/module.h>
 #include <heddle/operators.h>
 #include <heddle/param.h>
 #include <heddle/pipeline.h>

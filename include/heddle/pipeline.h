@@ -2,26 +2,50 @@
 #pragma once
 
 #include <heddle/callable.h>
+#include <heddle/effects.h>
 #include <heddle/func.h>
 
 namespace heddle {
 
+class JITExtern;
+
 namespace driver {
-class Cache;
+struct PipelineState;
 }
 
-/// Outputs that are computed by one call. Copies share the compiled code, which is kept for each target until a
-/// definition or schedule changes. Several threads may realize one Pipeline while none of them changes it.
+/// Outputs that are computed by one call. Copies share its settings and its compiled code, which is kept for each
+/// target until a definition or schedule changes. Several threads may realize one Pipeline while none of them changes
+/// it.
 class HEDDLE_EXPORT Pipeline {
     using Where = SourceLocation;
 
 public:
+    using RealizationArg = heddle::RealizationArg;
+
     Pipeline() = default;
     Pipeline(const Func &output);
     Pipeline(const std::vector<Func> &outputs);
 
     bool defined() const { return !outputs_.empty(); }
     std::vector<Func> outputs() const { return outputs_; }
+    /// Counts the outputs and all that their definitions call, producers first, and otherwise in order of name.
+    Func get_func(size_t index, Where where = Where::here()) const;
+
+    /// Each call fails, with the message, before it does anything unless the condition holds. Both may use Params and
+    /// the shapes of buffers, but no Var and no call.
+    void add_requirement(const Expr &condition, const std::vector<Expr> &message = {});
+    template <typename First, typename... Rest, std::enable_if_t<std::is_constructible_v<Expr, First>, int> = 0>
+    void add_requirement(const Expr &condition, First &&first, Rest &&...rest) {
+        add_requirement(condition,
+                        detail::collect_printable(Expr(std::forward<First>(first)), std::forward<Rest>(rest)...));
+    }
+    /// Reports the beginning and the end of each call, even if nothing else is traced.
+    void trace_pipeline(Where where = Where::here());
+
+    JITHandlers &jit_handlers(Where where = Where::here());
+    /// The JIT looks for an extern function here before it looks among the process's exported symbols.
+    void set_jit_externs(const std::map<std::string, JITExtern> &externs, Where where = Where::here());
+    const std::map<std::string, JITExtern> &get_jit_externs(Where where = Where::here()) const;
 
     /// Allocates a buffer for each output and Tuple element, with these sizes and mins of 0, and returns them current
     /// on the host. A Target with unknowns means the one last compiled for, or else get_jit_target_from_environment().
@@ -39,6 +63,16 @@ public:
     void realize(JITUserContext *context, const RealizationArg &outputs, const Target &target = Target(),
                  Where where = Where::here());
 
+    /// Gives each ImageParam that has no buffer a new, uninitialised one, of the region that such outputs need.
+    void infer_input_bounds(const std::vector<int32_t> &sizes, const Target &target = get_jit_target_from_environment(),
+                            Where where = Where::here());
+    void infer_input_bounds(const RealizationArg &outputs, const Target &target = get_jit_target_from_environment(),
+                            Where where = Where::here());
+    void infer_input_bounds(JITUserContext *context, const std::vector<int32_t> &sizes,
+                            const Target &target = get_jit_target_from_environment(), Where where = Where::here());
+    void infer_input_bounds(JITUserContext *context, const RealizationArg &outputs,
+                            const Target &target = get_jit_target_from_environment(), Where where = Where::here());
+
     void compile_jit(const Target &target = get_jit_target_from_environment(), Where where = Where::here());
     /// `arguments` must list every Param and ImageParam that is used. A Buffer that is not listed is built in.
     Callable compile_to_callable(const std::vector<Argument> &arguments,
@@ -51,8 +85,31 @@ public:
     /// To standard output.
     void print_loop_nest(Where where = Where::here());
 
-    // These write text for reading. A Buffer that is used but not listed becomes an argument after the listed ones.
+    // These write files. A Buffer that is used but not listed is built in. An empty name means the first output's.
 
+    Module compile_to_module(const std::vector<Argument> &arguments, const std::string &function_name,
+                             const Target &target = get_target_from_environment(),
+                             LinkageType linkage = LinkageType::ExternalPlusMetadata, Where where = Where::here());
+    void compile_to(const std::map<OutputFileType, std::string> &files, const std::vector<Argument> &arguments,
+                    const std::string &function_name, const Target &target = get_target_from_environment(),
+                    Where where = Where::here());
+    /// PREFIX.o and PREFIX.h.
+    void compile_to_file(const std::string &prefix, const std::vector<Argument> &arguments,
+                         const std::string &function_name, const Target &target = get_target_from_environment(),
+                         Where where = Where::here());
+    /// PREFIX.a and PREFIX.h.
+    void compile_to_static_library(const std::string &prefix, const std::vector<Argument> &arguments,
+                                   const std::string &function_name,
+                                   const Target &target = get_target_from_environment(), Where where = Where::here());
+    void compile_to_header(const std::string &filename, const std::vector<Argument> &arguments,
+                           const std::string &function_name, const Target &target = get_target_from_environment(),
+                           Where where = Where::here());
+    void compile_to_object(const std::string &filename, const std::vector<Argument> &arguments,
+                           const std::string &function_name, const Target &target = get_target_from_environment(),
+                           Where where = Where::here());
+    void compile_to_bitcode(const std::string &filename, const std::vector<Argument> &arguments,
+                            const std::string &function_name, const Target &target = get_target_from_environment(),
+                            Where where = Where::here());
     void compile_to_lowered_stmt(const std::string &filename, const std::vector<Argument> &arguments,
                                  StmtOutputFormat format = Text, const Target &target = get_target_from_environment(),
                                  Where where = Where::here());
@@ -65,8 +122,13 @@ public:
                                   const Target &target = get_target_from_environment(), Where where = Where::here());
 
 private:
+    friend class Func;
+    friend struct driver::PipelineState;
+    /// The one behind the Func's own methods.
+    static Pipeline of(const Func &func);
+
     std::vector<Func> outputs_;
-    std::shared_ptr<driver::Cache> cache_;
+    std::shared_ptr<driver::PipelineState> state_;
 };
 
 namespace detail {

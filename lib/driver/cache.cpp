@@ -1,17 +1,13 @@
 #include "driver/cache.h"
 
-#include "lang/handles.h"
+#include "driver/pipeline_state.h"
 #include "lang/revision.h"
+
+#include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
 
 namespace heddle::driver {
-
-std::shared_ptr<Cache> Cache::of(lang::Function &output) {
-    const std::lock_guard lock(function_mutex);
-    if (!output.compiled) output.compiled = std::make_shared<Cache>();
-    return std::static_pointer_cast<Cache>(output.compiled);
-}
 
 void freeze_outputs(const plan::Request &request) {
     const std::lock_guard lock(function_mutex);
@@ -20,21 +16,19 @@ void freeze_outputs(const plan::Request &request) {
     }
 }
 
-void Cache::drop_if_stale(const std::vector<Func> &outputs) {
+void Cache::drop_if_stale(const Pipeline &pipeline) {
     const uint64_t latest = lang::latest_revision();
     if (latest == checked_at_) return;
-    std::vector<const lang::Function *> functions;
-    for (const Func &output : outputs) functions.push_back(lang::Handles::function(output).get());
-    const uint64_t revision = lang::pipeline_revision(functions);
+    const uint64_t revision = revision_of(pipeline);
     if (revision != revision_) entries_.clear();
     revision_ = revision;
     checked_at_ = latest;
 }
 
-std::shared_ptr<const Realizer> Cache::get(const std::vector<Func> &outputs, const Target &target, int device_ordinal,
+std::shared_ptr<const Realizer> Cache::get(const Pipeline &pipeline, const Target &target, int device_ordinal,
                                            SourceLocation where) {
     const std::lock_guard lock(mutex_);
-    drop_if_stale(outputs);
+    drop_if_stale(pipeline);
     if (target.has_unknowns() && !entries_.empty()) return entries_.back();
 
     const Target wanted =
@@ -43,9 +37,14 @@ std::shared_ptr<const Realizer> Cache::get(const std::vector<Func> &outputs, con
     if (found != entries_.end()) {
         std::iter_swap(found, entries_.end() - 1);
     } else {
-        const plan::Request request = make_request(outputs, where);
-        const Machine machine = machine_for_jit(wanted.without_feature(Target::JIT), device_ordinal, where);
-        entries_.emplace_back(new Realizer{wanted, request.inputs, CompiledPipeline(request, machine)});
+        plan::Request request = make_request(pipeline, where);
+        const Machine machine =
+            machine_for_jit(take_tracing(request, wanted.without_feature(Target::JIT)), device_ordinal, where);
+        Externs externs(pipeline, machine, where);
+        Parameters outputs;
+        for (const auto &output : request.outputs) llvm::append_range(outputs, output->output_buffers);
+        entries_.emplace_back(
+            new Realizer{wanted, request.inputs, outputs, CompiledPipeline(request, machine, std::move(externs))});
         freeze_outputs(request);
     }
     return entries_.back();

@@ -1,4 +1,4 @@
-// The code that realize() has compiled for one set of outputs, by target. It owns no Func, so a Func can own it.
+// The code that realize() has compiled for one pipeline, by target. It owns no Func, so a Func can own it.
 #pragma once
 
 #include "driver/compiled_pipeline.h"
@@ -8,23 +8,20 @@ namespace heddle::driver {
 /// Compiled code, with the user's own parameters, whose values it takes on each call.
 struct Realizer {
     Target target;
-    Parameters inputs;
+    Parameters inputs, outputs;
     CompiledPipeline compiled;
 };
 
 class Cache {
 public:
-    /// The one that all Pipelines with this single output share.
-    static std::shared_ptr<Cache> of(lang::Function &output);
-
     /// Compiles unless nothing has changed since it last did so for `target`. A target with unknowns means the one
     /// last asked for, or else the environment's.
-    std::shared_ptr<const Realizer> get(const std::vector<Func> &outputs, const Target &target, int device_ordinal,
+    std::shared_ptr<const Realizer> get(const Pipeline &pipeline, const Target &target, int device_ordinal,
                                         SourceLocation where);
     void clear();
 
 private:
-    void drop_if_stale(const std::vector<Func> &outputs);
+    void drop_if_stale(const Pipeline &pipeline);
 
     std::mutex mutex_;
     uint64_t checked_at_ = 0, revision_ = 0;

@@ -15,7 +15,7 @@ bool starts_with_location(llvm::StringRef message) {
 } // namespace
 
 void CallFrame::throw_last_error(int status, SourceLocation where) {
-    const auto kind = static_cast<ErrorKind>(-1 - status);
+    const auto kind = status < HEDDLE_ERROR_INTERNAL ? ErrorKind::Argument : static_cast<ErrorKind>(-1 - status);
     const std::string message = heddle_last_error();
     // A message about an argument already starts with the line that declared it.
     if (where.file && starts_with_location(message)) {

@@ -1,5 +1,7 @@
-// One call's context and arguments, in the form of the C ABI. It asks for no memory unless there are very many.
+// One call's arguments, in the form of the C ABI. It asks for no memory unless there are very many.
 #pragma once
+
+#include "driver/call_context.h"
 
 #include <heddle/callable.h>
 
@@ -10,14 +12,8 @@ namespace heddle::driver {
 class CallFrame {
 public:
     /// `device` is null if the call uses none. `buffer_count` is how many buffers will be added.
-    CallFrame(const JITUserContext *user, const heddle_device_interface *device, size_t buffer_count) {
-        context_.size = sizeof context_;
-        context_.device_interface = device;
-        if (user) {
-            context_.user = const_cast<JITUserContext *>(user);
-            context_.device_ordinal = user->device_ordinal;
-            context_.stream = user->stream;
-        }
+    CallFrame(CallContext &context, const heddle_device_interface *device, size_t buffer_count) : context_(context) {
+        context_.use_device(device);
         if (buffer_count > few_views_.size()) {
             many_views_ = std::make_unique<Runtime::NativeView[]>(buffer_count);
             views_ = many_views_.get();
@@ -38,6 +34,7 @@ public:
 
     /// Throws if `status` is an error, and otherwise hands the buffers their flags, or a query's answer.
     void finish(int status, SourceLocation where) {
+        context_.rethrow_failure();
         if (status < 0) throw_last_error(status, where);
         for (size_t i = 0; i < view_count_; i++) views_[i].finish();
     }
@@ -45,7 +42,7 @@ public:
 private:
     [[noreturn]] static void throw_last_error(int status, SourceLocation where);
 
-    heddle_context context_{};
+    CallContext &context_;
     llvm::SmallVector<void *, 32> arguments_;
     std::array<Runtime::NativeView, 8> few_views_;
     std::unique_ptr<Runtime::NativeView[]> many_views_;

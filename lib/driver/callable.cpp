@@ -52,11 +52,14 @@ void Callable::check(const detail::CallArgument *arguments, size_t count) const 
     }
 }
 
-void Callable::call(const JITUserContext *context, const detail::CallArgument *arguments, size_t count) const {
-    check(arguments, count);
-    llvm::SmallVector<const void *, 32> values;
-    for (size_t i = 0; i < count; i++) values.push_back(arguments[i].value);
-    compiled_->run(context, values.data(), {});
+int Callable::call(const JITUserContext *context, const detail::CallArgument *arguments, size_t count) const {
+    driver::CallContext running(context, handlers_);
+    return running.report_errors([&] {
+        check(arguments, count);
+        llvm::SmallVector<const void *, 32> values;
+        for (size_t i = 0; i < count; i++) values.push_back(arguments[i].value);
+        compiled_->run(running, values.data(), {});
+    });
 }
 
 } // namespace heddle

@@ -25,8 +25,9 @@ CompiledPipeline::Slot slot_for(const lang::Parameter &parameter) {
 
 } // namespace
 
-CompiledPipeline::CompiledPipeline(const plan::Request &request, Machine machine, size_t built_in_count)
-    : machine_(std::move(machine)), source_(for_machine(request, machine_)),
+CompiledPipeline::CompiledPipeline(const plan::Request &request, Machine machine, Externs externs,
+                                   size_t built_in_count)
+    : machine_(std::move(machine)), externs_(std::move(externs)), source_(for_machine(request, machine_)),
       input_count_(request.inputs.size() - built_in_count) {
     for (const auto &input : request.inputs) {
         if (slots_.size() < input_count_) {
@@ -43,7 +44,7 @@ CompiledPipeline::CompiledPipeline(const plan::Request &request, Machine machine
     const ir::Module module = lower_variant(0);
     may_outgrow_outputs_ = module.may_outgrow_outputs;
     if (module.uses_device) device_ = machine_.device_interface();
-    variants_[0].code = std::make_unique<Executable>(module, machine_);
+    variants_[0].code = std::make_unique<Executable>(module, machine_, externs_);
 }
 
 ir::Module CompiledPipeline::lower_variant(uint64_t dropped) const {
@@ -52,37 +53,39 @@ ir::Module CompiledPipeline::lower_variant(uint64_t dropped) const {
     return lower::lower(request);
 }
 
-const CompiledPipeline::Variant &CompiledPipeline::variant_without(uint64_t dropped) const {
+const CompiledPipeline::Variant &CompiledPipeline::variant_without(uint64_t dropped, HeapAlignment heap) const {
     std::unique_lock lock(compiling_, std::defer_lock);
     for (;;) {
         const size_t count = variant_count_.load(std::memory_order_acquire);
         for (size_t i = 0; i < count; i++) {
-            if (variants_[i].dropped == dropped) return variants_[i];
+            if (variants_[i].dropped == dropped && variants_[i].heap == heap) return variants_[i];
         }
-        if (count >= max_variants - 1 && dropped != all_assumptions) {
+        if (count >= max_variants - 1 && (dropped != all_assumptions || heap != HeapAlignment::Malloc)) {
             dropped = all_assumptions;
+            heap = HeapAlignment::Malloc;
         } else if (!lock.owns_lock()) {
             lock.lock(); // Another thread may be compiling the same one, so look again.
         } else {
-            variants_[count] = {dropped, std::make_unique<Executable>(lower_variant(dropped), machine_)};
+            variants_[count] = {dropped, heap,
+                                std::make_unique<Executable>(lower_variant(dropped), machine_, externs_, heap)};
             variant_count_.store(count + 1, std::memory_order_release);
             return variants_[count];
         }
     }
 }
 
-void CompiledPipeline::run(const JITUserContext *context, const void *const *values, SourceLocation where) const {
+void CompiledPipeline::run(CallContext &context, const void *const *values, SourceLocation where) const {
     CallFrame frame(context, device_, buffer_count_);
     for (size_t i = 0; i < input_count_; i++) frame.add(values[i], slots_[i].is_buffer);
     for (const Buffer<> &buffer : built_in_) frame.add(buffer.raw_buffer(), true);
     for (size_t i = input_count_; i < slots_.size(); i++) frame.add(values[i], true);
 
-    const Variant *variant = variants_.data();
+    const Variant *variant = context.allocate ? &variant_without(0, HeapAlignment::Malloc) : variants_.data();
     int status = 0;
     while ((status = (*variant->code)(frame.context(), frame.arguments())) == HEDDLE_RT_ASSUMPTIONS_FAILED) {
         const uint64_t dropped = variant->dropped | heddle_rt_failed_assumptions();
         invariant(dropped != variant->dropped, "a variant failed an assumption that it was lowered without");
-        variant = &variant_without(dropped);
+        variant = &variant_without(dropped, variant->heap);
     }
     last_dropped = variant->dropped;
     frame.finish(status, where);

@@ -2,6 +2,7 @@
 // Any number of threads may run it; only compiling a variant takes a lock.
 #pragma once
 
+#include "driver/call_context.h"
 #include "driver/executable.h"
 #include "driver/signature.h"
 #include "driver/snapshot.h"
@@ -24,7 +25,7 @@ public:
     };
 
     /// The last `built_in_count` of the request's inputs are embedded Buffers, which calls do not pass.
-    CompiledPipeline(const plan::Request &request, Machine machine, size_t built_in_count = 0);
+    CompiledPipeline(const plan::Request &request, Machine machine, Externs externs, size_t built_in_count = 0);
 
     const std::string &name() const { return source_.request().name; }
     /// The inputs, then the outputs.
@@ -33,23 +34,25 @@ public:
     bool may_outgrow_outputs() const { return may_outgrow_outputs_; }
 
     /// `values` has a pointer to a halide_buffer_t or a scalar for each slot.
-    void run(const JITUserContext *context, const void *const *values, SourceLocation where) const;
+    void run(CallContext &context, const void *const *values, SourceLocation where) const;
 
     static uint64_t last_variant();
 
 private:
     struct Variant {
         uint64_t dropped = 0;
+        HeapAlignment heap = HeapAlignment::Full;
         std::unique_ptr<Executable> code;
     };
 
     ir::Module lower_variant(uint64_t dropped) const;
-    const Variant &variant_without(uint64_t dropped) const;
+    const Variant &variant_without(uint64_t dropped, HeapAlignment heap) const;
 
-    /// Past this many, a call that needs yet another runs the general one, which always has room.
+    /// Past this many, a call that needs yet another runs the most general one, which always has room.
     static constexpr size_t max_variants = 8;
 
     Machine machine_;
+    Externs externs_;
     Snapshot source_;
     std::vector<Slot> slots_;
     std::vector<Buffer<>> built_in_;

@@ -6,6 +6,8 @@
 #include "emulator/instrument.h"
 #include "ir/module.h"
 
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
 
@@ -40,12 +42,26 @@ std::unique_ptr<EmulatedKernels> compile_emulated(llvm::Module &device, const ir
     return kernels;
 }
 
+void limit_alignment(llvm::Module &host, llvm::Align limit) {
+    for (llvm::Function &function : host) {
+        for (llvm::Instruction &instruction : llvm::instructions(function)) {
+            if (auto *load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
+                load->setAlignment(std::min(load->getAlign(), limit));
+            } else if (auto *store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
+                store->setAlignment(std::min(store->getAlign(), limit));
+            }
+        }
+    }
+}
+
 } // namespace
 
-Executable::Executable(const ir::Module &module, const Machine &machine) {
+Executable::Executable(const ir::Module &module, const Machine &machine, const Externs &externs, HeapAlignment heap) {
     llvm::LLVMContext context;
     context.setDiscardValueNames(true);
     const codegen::Modules modules = codegen::emit(module, machine.options, context, jit_entry_name);
+    const LinkedObject::Symbols symbols = externs.bind(module, *modules.host);
+    if (heap == HeapAlignment::Malloc) limit_alignment(*modules.host, llvm::Align(16));
     if (modules.device) {
         if (machine.device == Device::Emulator) emulated_ = compile_emulated(*modules.device, module);
         codegen::embed_device_image(*modules.host, emulated_
@@ -55,7 +71,7 @@ Executable::Executable(const ir::Module &module, const Machine &machine) {
     }
     const codegen::HostCompiler compiler(machine.options);
     compiler.optimize(*modules.host);
-    code_ = std::make_unique<LinkedObject>(compiler.object(*modules.host));
+    code_ = std::make_unique<LinkedObject>(compiler.object(*modules.host), symbols);
     entry_ = reinterpret_cast<heddle_rt_entry>(code_->find(jit_entry_name));
     if (modules.device) device_module_ = static_cast<heddle_rt_module *>(code_->find(codegen::device_module_symbol));
 }
@@ -64,10 +80,9 @@ Executable::~Executable() {
     if (device_module_) heddle_rt_release_module(device_module_);
 }
 
-Listing compile_to_text(const ir::Module &module, const Machine &machine, const std::string &entry_name,
-                        TextKind kind) {
+Listing compile_to_text(const ir::Module &module, const Machine &machine) {
     llvm::LLVMContext context;
-    const codegen::Modules modules = codegen::emit(module, machine.options, context, entry_name);
+    const codegen::Modules modules = codegen::emit(module, machine.options, context, "pipeline");
     Listing listing;
     if (modules.device) {
         listing.ptx = codegen::compile_to_ptx(*modules.device, machine.options);
@@ -75,7 +90,7 @@ Listing compile_to_text(const ir::Module &module, const Machine &machine, const 
     }
     const codegen::HostCompiler compiler(machine.options);
     compiler.optimize(*modules.host);
-    listing.host = kind == TextKind::Assembly ? compiler.assembly(*modules.host) : codegen::to_text(*modules.host);
+    listing.host = compiler.assembly(*modules.host);
     return listing;
 }
 

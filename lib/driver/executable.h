@@ -1,6 +1,7 @@
 // One lowered module as machine code in this process, with its kernels. Immutable; any thread may call it.
 #pragma once
 
+#include "driver/externs.h"
 #include "driver/machine.h"
 #include "runtime/pipeline_support.h"
 
@@ -15,9 +16,14 @@ namespace heddle::driver {
 class LinkedObject;
 struct EmulatedKernels;
 
+/// What the code takes for granted of the host memory that it allocates: 128 bytes, or the 16 that malloc gives.
+enum class HeapAlignment : uint8_t { Full, Malloc };
+
 class Executable {
 public:
-    Executable(const ir::Module &module, const Machine &machine);
+    /// `externs` must outlive it.
+    Executable(const ir::Module &module, const Machine &machine, const Externs &externs = {},
+               HeapAlignment heap = HeapAlignment::Full);
     /// Also unloads the kernels from every device that ran them.
     ~Executable();
     Executable(const Executable &) = delete;
@@ -32,14 +38,12 @@ private:
     heddle_rt_module *device_module_ = nullptr;
 };
 
-enum class TextKind : uint8_t { Assembly, LlvmAssembly };
-
 struct Listing {
     std::string host;
     std::string ptx; ///< Empty if there is no kernel.
 };
 
-/// The code that `module` compiles to, for reading. Kernels are PTX also when the machine emulates them.
-Listing compile_to_text(const ir::Module &module, const Machine &machine, const std::string &entry_name, TextKind kind);
+/// The assembly that `module` compiles to, for reading. Kernels are PTX also when the machine emulates them.
+Listing compile_to_text(const ir::Module &module, const Machine &machine);
 
 } // namespace heddle::driver

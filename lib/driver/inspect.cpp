@@ -8,15 +8,15 @@ namespace heddle::driver {
 namespace {
 
 Listing listing_of(const Pipeline &pipeline, const Target &target, uint64_t dropped) {
-    return compile_to_text(lowered_module(pipeline, target, dropped), machine_for_text(target, {}), "pipeline",
-                           TextKind::Assembly);
+    plan::Request none;
+    return compile_to_text(lowered_module(pipeline, target, dropped), machine_for_text(take_tracing(none, target), {}));
 }
 
 } // namespace
 
 ir::Module lowered_module(const Pipeline &pipeline, const Target &target, uint64_t dropped) {
-    plan::Request request = make_request(pipeline.outputs(), {});
-    set_machine(request, machine_for_text(target, {}));
+    plan::Request request = make_request(pipeline, {});
+    set_machine(request, machine_for_text(take_tracing(request, target), {}));
     request.dropped_assumptions = dropped;
     return lower::lower(request);
 }
@@ -35,7 +35,7 @@ uint64_t last_variant() {
 
 void run_module(const ir::Module &module, const Pipeline &pipeline, const Target &target,
                 const RealizationArg &outputs) {
-    std::vector<const void *> arguments = bound_values(make_request(pipeline.outputs(), {}).inputs, {});
+    std::vector<const void *> arguments = bound_values(make_request(pipeline, {}).inputs, {});
     for (const halide_buffer_t *output : outputs.buffers) arguments.push_back(output);
     run_module(module, target, arguments);
 }

@@ -64,7 +64,14 @@ struct LinkedObject::Session {
     ~Session() { llvm::consumeError(session.endSession()); }
 };
 
-LinkedObject::LinkedObject(llvm::StringRef object) : session_(std::make_unique<Session>()) {
+LinkedObject::LinkedObject(llvm::StringRef object, const Symbols &symbols) : session_(std::make_unique<Session>()) {
+    for (const auto &[name, address] : symbols) {
+        const orc::ExecutorSymbolDef symbol(orc::ExecutorAddr::fromPtr(address), llvm::JITSymbolFlags::Exported);
+        if (llvm::Error error =
+                session_->library.define(orc::absoluteSymbols({{session_->session.intern(name), symbol}}))) {
+            fail(std::move(error));
+        }
+    }
     if (llvm::Error error = session_->linker.add(session_->library, llvm::MemoryBuffer::getMemBufferCopy(object))) {
         fail(std::move(error));
     }

@@ -4,14 +4,19 @@
 
 #include <llvm/ADT/StringRef.h>
 
+#include <map>
 #include <memory>
+#include <string>
 
 namespace heddle::driver {
 
 class LinkedObject {
 public:
-    /// The object may refer to the runtime's routines, the emulator's hooks, libm and libc's memory functions.
-    explicit LinkedObject(llvm::StringRef object);
+    using Symbols = std::map<std::string, void *>;
+
+    /// The object may refer to `symbols`, the runtime's routines, the emulator's hooks, libm and libc's memory
+    /// functions.
+    explicit LinkedObject(llvm::StringRef object, const Symbols &symbols = {});
     ~LinkedObject();
     LinkedObject(const LinkedObject &) = delete;
     LinkedObject &operator=(const LinkedObject &) = delete;

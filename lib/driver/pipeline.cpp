@@ -1,6 +1,7 @@
-// Pipeline's methods that run code. Those that write text are in text_output.cpp.
+// Pipeline's methods that run code. Its settings are in pipeline_state.cpp, and its files in file_output.cpp.
 #include <heddle/pipeline.h>
 
+#include "driver/pipeline_state.h"
 #include "driver/realize.h"
 #include "lang/handles.h"
 #include "support/diagnostics.h"
@@ -11,21 +12,18 @@ namespace heddle {
 
 namespace {
 
-std::shared_ptr<const driver::Realizer> compile(driver::Cache *cache, const std::vector<Func> &outputs,
-                                                const Target &target, const JITUserContext *context,
-                                                SourceLocation where) {
-    // A default Pipeline has no cache; an empty one gives the right error.
-    driver::Cache none;
-    return (cache ? *cache : none).get(outputs, target, context ? context->device_ordinal : 0, where);
-}
+/// What one call needs: the code, compiled if need be, and the context.
+struct Call {
+    Call(const Pipeline &pipeline, const JITUserContext *user, const Target &target, SourceLocation where)
+        : context(user, driver::PipelineState::of(pipeline, where).handlers),
+          code(driver::PipelineState::of(pipeline, where).cache->get(pipeline, target, context.device_ordinal, where)) {
+    }
+
+    driver::CallContext context;
+    std::shared_ptr<const driver::Realizer> code;
+};
 
 } // namespace
-
-Pipeline::Pipeline(const Func &output) : Pipeline(std::vector<Func>{output}) {}
-
-Pipeline::Pipeline(const std::vector<Func> &outputs)
-    : outputs_(outputs), cache_(outputs.size() == 1 ? driver::Cache::of(*lang::Handles::function(outputs[0]))
-                                                    : std::make_shared<driver::Cache>()) {}
 
 Realization Pipeline::realize(const std::vector<int32_t> &sizes, const Target &target, Where where) {
     return realize(nullptr, sizes, target, where);
@@ -33,8 +31,8 @@ Realization Pipeline::realize(const std::vector<int32_t> &sizes, const Target &t
 
 Realization Pipeline::realize(JITUserContext *context, const std::vector<int32_t> &sizes, const Target &target,
                               Where where) {
-    const auto realizer = compile(cache_.get(), outputs_, target, context, where);
-    return Realization(driver::realize_sizes(*realizer, outputs_, context, sizes, where));
+    Call call(*this, context, target, where);
+    return Realization(driver::realize_sizes(*call.code, outputs_, call.context, sizes, where));
 }
 
 void Pipeline::realize(const RealizationArg &outputs, const Target &target, Where where) {
@@ -42,31 +40,52 @@ void Pipeline::realize(const RealizationArg &outputs, const Target &target, Wher
 }
 
 void Pipeline::realize(JITUserContext *context, const RealizationArg &outputs, const Target &target, Where where) {
-    driver::realize_into(*compile(cache_.get(), outputs_, target, context, where), context, outputs.buffers, where);
+    Call call(*this, context, target, where);
+    call.context.report_errors([&] { driver::realize_into(*call.code, call.context, outputs.buffers, where); });
+}
+
+void Pipeline::infer_input_bounds(const std::vector<int32_t> &sizes, const Target &target, Where where) {
+    infer_input_bounds(nullptr, sizes, target, where);
+}
+
+void Pipeline::infer_input_bounds(const RealizationArg &outputs, const Target &target, Where where) {
+    infer_input_bounds(nullptr, outputs, target, where);
+}
+
+void Pipeline::infer_input_bounds(JITUserContext *context, const std::vector<int32_t> &sizes, const Target &target,
+                                  Where where) {
+    Call call(*this, context, target, where);
+    call.context.report_errors([&] { driver::infer_input_bounds(*call.code, outputs_, call.context, sizes, where); });
+}
+
+void Pipeline::infer_input_bounds(JITUserContext *context, const RealizationArg &outputs, const Target &target,
+                                  Where where) {
+    Call call(*this, context, target, where);
+    call.context.report_errors([&] { driver::infer_input_bounds(*call.code, call.context, outputs.buffers, where); });
 }
 
 void Pipeline::compile_jit(const Target &target, Where where) {
-    compile(cache_.get(), outputs_, target, nullptr, where);
+    driver::PipelineState::of(*this, where).cache->get(*this, target, 0, where);
 }
 
 Callable Pipeline::compile_to_callable(const std::vector<Argument> &arguments, const Target &target, Where where) {
-    plan::Request request = driver::make_request(outputs_, where);
+    plan::Request request = driver::make_request(*this, where);
     driver::order_inputs(request, arguments, where);
-    const driver::Machine machine =
-        driver::machine_for_jit(target.has_unknowns() ? get_jit_target_from_environment(where) : target, 0, where);
-    auto compiled =
-        std::make_shared<driver::CompiledPipeline>(request, machine, request.inputs.size() - arguments.size());
+    const Target known = target.has_unknowns() ? get_jit_target_from_environment(where) : target;
+    const driver::Machine machine = driver::machine_for_jit(driver::take_tracing(request, known), 0, where);
+    auto compiled = std::make_shared<driver::CompiledPipeline>(request, machine, driver::Externs(*this, machine, where),
+                                                               request.inputs.size() - arguments.size());
     driver::freeze_outputs(request);
-    return Callable(std::move(compiled));
+    return {std::move(compiled), state_->handlers};
 }
 
 void Pipeline::invalidate_cache() {
-    if (cache_) cache_->clear();
+    if (state_) state_->cache->clear();
 }
 
 std::vector<Argument> Pipeline::infer_arguments(Where where) const {
     std::vector<Argument> arguments;
-    for (const auto &input : driver::make_request(outputs_, where).inputs) {
+    for (const auto &input : driver::make_request(*this, where).inputs) {
         arguments.emplace_back(input->name, input->is_buffer ? Argument::InputBuffer : Argument::InputScalar,
                                lang::to_public(input->type), static_cast<int>(input->dimensions.size()));
     }

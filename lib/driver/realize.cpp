@@ -1,66 +1,20 @@
 #include "driver/realize.h"
 
+#include "driver/shapes.h"
 #include "lang/handles.h"
 #include "support/diagnostics.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/MathExtras.h>
 
 namespace heddle::driver {
 
 namespace {
-
-using Shape = std::vector<halide_dimension_t>;
 
 struct Output {
     const lang::Parameter *parameter;
     Shape shape;
     Runtime::Buffer<> buffer;
 };
-
-/// Gives `shape` the constant strides that the program demands, and packs the other dimensions around them, the first
-/// innermost.
-void choose_strides(Shape &shape, const lang::Parameter &output, SourceLocation where) {
-    auto span = [&](size_t d, int64_t stride) {
-        int64_t elements = 0;
-        if (llvm::MulOverflow<int64_t>(std::abs(stride), std::max(shape[d].extent, 1), elements)) {
-            throw RuntimeError(ErrorKind::Resource,
-                               fmt::format("The output \"{}\" would have more than 2^63 elements.", output.name),
-                               where);
-        }
-        return elements;
-    };
-    std::vector<size_t> fixed, free;
-    for (size_t d = 0; d < shape.size(); d++) {
-        const lang::Node &stride = output.dimensions[d].stride;
-        const bool is_fixed = stride && stride->op == ir::Op::Const;
-        (is_fixed ? fixed : free).push_back(d);
-        if (is_fixed) shape[d] = {shape[d].min, shape[d].extent, stride->value};
-    }
-    auto stride_of = [&](size_t d) { return std::abs(shape[d].wide_stride()); };
-    std::ranges::sort(fixed, {}, [&](size_t d) { return std::pair(stride_of(d), d); });
-
-    int64_t taken = 1; // By the dimensions placed so far.
-    auto next_free = free.begin();
-    auto place_free = [&] {
-        halide_dimension_t &dimension = shape[*next_free];
-        dimension = {dimension.min, dimension.extent, taken};
-        taken = span(*next_free++, taken);
-    };
-    for (const size_t d : fixed) {
-        if (shape[d].extent <= 1) continue;
-        while (next_free != free.end() && span(*next_free, taken) <= stride_of(d)) place_free();
-        if (stride_of(d) < taken) {
-            throw RuntimeError(ErrorKind::Argument,
-                               fmt::format("At these sizes, the stride {} that is set for dimension {} of \"{}\" makes "
-                                           "its elements overlap.\nChange the sizes or the strides.",
-                                           shape[d].wide_stride(), d, output.name),
-                               where);
-        }
-        taken = span(d, stride_of(d));
-    }
-    while (next_free != free.end()) place_free();
-}
 
 std::vector<Output> describe_outputs(const std::vector<Func> &funcs, const std::vector<int32_t> &sizes,
                                      SourceLocation where) {
@@ -89,17 +43,21 @@ std::vector<Output> describe_outputs(const std::vector<Func> &funcs, const std::
     return outputs;
 }
 
-/// Runs on new buffers of the outputs' shapes; if they get no memory, as a bounds query.
-void run(const Realizer &realizer, const JITUserContext *context, std::vector<Output> &outputs, bool allocate,
-         SourceLocation where) {
+/// Makes new buffers of the outputs' shapes, with any constant strides that the program demands.
+std::vector<halide_buffer_t *> make_buffers(std::vector<Output> &outputs, bool allocate, SourceLocation where) {
     std::vector<halide_buffer_t *> buffers;
     for (Output &output : outputs) {
-        choose_strides(output.shape, *output.parameter, where);
+        std::vector<std::optional<int64_t>> strides;
+        for (const lang::DimensionConstraint &dimension : output.parameter->dimensions) {
+            const bool is_fixed = dimension.stride && dimension.stride->op == ir::Op::Const;
+            strides.push_back(is_fixed ? std::optional(dimension.stride->value) : std::nullopt);
+        }
+        choose_strides(output.shape, strides, output.parameter->name, where);
         output.buffer = Runtime::Buffer<>(lang::to_public(output.parameter->type), nullptr, output.shape);
         if (allocate) output.buffer.allocate();
         buffers.push_back(output.buffer.raw_buffer());
     }
-    realize_into(realizer, context, buffers, where);
+    return buffers;
 }
 
 void grow_to_answer(Output &output) {
@@ -127,11 +85,7 @@ void refuse_queries(const Parameters &inputs, SourceLocation where) {
     }
 }
 
-} // namespace
-
-void realize_into(const Realizer &realizer, const JITUserContext *context, llvm::ArrayRef<halide_buffer_t *> outputs,
-                  SourceLocation where) {
-    const CompiledPipeline &compiled = realizer.compiled;
+void check_count(const CompiledPipeline &compiled, llvm::ArrayRef<halide_buffer_t *> outputs, SourceLocation where) {
     const size_t expected = compiled.slots().size() - compiled.input_count();
     if (outputs.size() != expected) {
         throw RuntimeError(
@@ -141,34 +95,111 @@ void realize_into(const Realizer &realizer, const JITUserContext *context, llvm:
                         compiled.name(), expected, outputs.size()),
             where);
     }
-    std::vector<const void *> values = bound_values(realizer.inputs, where);
-    llvm::append_range(values, outputs);
-    compiled.run(context, values.data(), where);
 }
 
-std::vector<Buffer<>> realize_sizes(const Realizer &realizer, const std::vector<Func> &funcs,
-                                    const JITUserContext *context, const std::vector<int32_t> &sizes,
-                                    SourceLocation where) {
-    std::vector<Output> outputs = describe_outputs(funcs, sizes, where);
-    refuse_queries(realizer.inputs, where);
-    if (realizer.compiled.may_outgrow_outputs()) {
-        run(realizer, context, outputs, false, where);
-        llvm::for_each(outputs, grow_to_answer);
-    }
-    run(realizer, context, outputs, true, where);
+/// The ImageParams that have no buffer, each with a query whose answer is its shape so far.
+using Queries = std::map<const lang::Parameter *, Runtime::Buffer<>>;
 
-    heddle_context copy_context{};
-    if (context) {
-        copy_context.device_ordinal = context->device_ordinal;
-        copy_context.stream = context->stream;
+/// Returns whether any shape has changed.
+bool query_inputs(const Realizer &realizer, CallContext &context, llvm::ArrayRef<halide_buffer_t *> outputs,
+                  Queries &queries, SourceLocation where) {
+    std::vector<const void *> values;
+    for (const auto &input : realizer.inputs) {
+        const auto query = queries.find(input.get());
+        values.push_back(query != queries.end() ? query->second.raw_buffer() : bound_values({input}, where)[0]);
     }
+    llvm::append_range(values, outputs);
+    auto current_shapes = [&] {
+        Shapes shapes;
+        for (const auto &[parameter, value] : llvm::zip(
+                 llvm::concat<const std::shared_ptr<lang::Parameter>>(realizer.inputs, realizer.outputs), values)) {
+            if (!parameter->is_buffer || !value) continue;
+            const auto *buffer = static_cast<const halide_buffer_t *>(value);
+            shapes[parameter.get()].assign(buffer->dim, buffer->dim + buffer->dimensions);
+        }
+        return shapes;
+    };
+    const Shapes before = current_shapes();
+    realizer.compiled.run(context, values.data(), where);
+    Shapes after = current_shapes();
+    for (const auto &input : realizer.inputs) {
+        const auto query = queries.find(input.get());
+        if (query == queries.end()) continue;
+        meet_constraints(*input, after, where);
+        query->second = Runtime::Buffer<>(query->second.type(), nullptr, after[input.get()]);
+    }
+    return after != before;
+}
+
+} // namespace
+
+void realize_into(const Realizer &realizer, CallContext &context, llvm::ArrayRef<halide_buffer_t *> outputs,
+                  SourceLocation where) {
+    check_count(realizer.compiled, outputs, where);
+    std::vector<const void *> values = bound_values(realizer.inputs, where);
+    llvm::append_range(values, outputs);
+    realizer.compiled.run(context, values.data(), where);
+}
+
+std::vector<Buffer<>> realize_sizes(const Realizer &realizer, const std::vector<Func> &funcs, CallContext &context,
+                                    const std::vector<int32_t> &sizes, SourceLocation where) {
+    std::vector<Output> outputs = describe_outputs(funcs, sizes, where);
+    const int status = context.report_errors([&] {
+        refuse_queries(realizer.inputs, where);
+        if (realizer.compiled.may_outgrow_outputs()) {
+            realize_into(realizer, context, make_buffers(outputs, false, where), where);
+            llvm::for_each(outputs, grow_to_answer);
+        }
+        realize_into(realizer, context, make_buffers(outputs, true, where), where);
+        heddle_context copy_context{.device_ordinal = context.device_ordinal, .stream = context.stream};
+        for (Output &output : outputs) output.buffer.copy_to_host(&copy_context);
+    });
+
     std::vector<Buffer<>> results;
     for (Output &output : outputs) {
-        output.buffer.copy_to_host(&copy_context);
+        if (status != HEDDLE_OK) {
+            output.buffer = Runtime::Buffer<>(lang::to_public(output.parameter->type), sizes);
+            std::fill_n(output.buffer.raw_buffer()->host, output.buffer.size_in_bytes(), 0);
+        }
         for (const auto [d, size] : llvm::enumerate(sizes)) output.buffer.crop(static_cast<int>(d), 0, size);
         results.emplace_back(std::move(output.buffer));
     }
     return results;
+}
+
+void infer_input_bounds(const Realizer &realizer, CallContext &context, llvm::ArrayRef<halide_buffer_t *> outputs,
+                        SourceLocation where) {
+    check_count(realizer.compiled, outputs, where);
+    Queries queries;
+    for (const auto &input : realizer.inputs) {
+        if (!input->is_buffer || input->buffer) continue;
+        queries[input.get()] =
+            Runtime::Buffer<>(lang::to_public(input->type), nullptr, Shape(input->dimensions.size(), {0, 0, 1}));
+    }
+    if (queries.empty()) return;
+
+    // What is needed of one input may depend on the shape of another.
+    constexpr int max_rounds = 16;
+    for (int round = 1; query_inputs(realizer, context, outputs, queries, where); round++) {
+        if (round < max_rounds) continue;
+        throw RuntimeError(ErrorKind::Bounds,
+                           fmt::format("The regions that \"{}\" needs of its inputs keep changing with their shapes.\n"
+                                       "Call set() on each ImageParam whose shape it uses.",
+                                       realizer.compiled.name()),
+                           where);
+    }
+    for (auto &[input, buffer] : queries) buffer.allocate();
+    for (const auto &input : realizer.inputs) {
+        const auto query = queries.find(input.get());
+        if (query != queries.end())
+            lang::Handles::parameter_handle<ImageParam>(input).set(Buffer<>(std::move(query->second)), where);
+    }
+}
+
+void infer_input_bounds(const Realizer &realizer, const std::vector<Func> &funcs, CallContext &context,
+                        const std::vector<int32_t> &sizes, SourceLocation where) {
+    std::vector<Output> outputs = describe_outputs(funcs, sizes, where);
+    infer_input_bounds(realizer, context, make_buffers(outputs, false, where), where);
 }
 
 } // namespace heddle::driver

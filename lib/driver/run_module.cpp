@@ -10,7 +10,8 @@ void run_module(const ir::Module &module, const Target &target, const std::vecto
     invariant(arguments.size() == module.arguments.size(), "a module is run with the wrong number of arguments");
     const Machine machine = machine_for_jit(target, 0, {});
     const Executable code(module, machine);
-    CallFrame frame(nullptr, module.uses_device ? machine.device_interface() : nullptr, arguments.size());
+    CallContext context(nullptr);
+    CallFrame frame(context, module.uses_device ? machine.device_interface() : nullptr, arguments.size());
     for (size_t i = 0; i < arguments.size(); i++) {
         frame.add(arguments[i], module.arguments[i].kind != ir::ArgumentKind::Scalar);
     }

@@ -1,5 +1,6 @@
 #include "driver/signature.h"
 
+#include "driver/pipeline_state.h"
 #include "lang/handles.h"
 #include "lang/revision.h"
 #include "support/diagnostics.h"
@@ -63,11 +64,12 @@ std::string describe_argument(bool is_buffer, halide_type_t type, int dimensions
     return (dimensions < 0 ? "a buffer" : fmt::format("a {}-dimensional buffer", dimensions)) + of;
 }
 
-plan::Request make_request(const std::vector<Func> &outputs, SourceLocation where) {
-    if (outputs.empty()) {
-        refuse(ErrorKind::Definition, where, "The Pipeline has no output.", "Construct it from one or more Funcs.");
-    }
+plan::Request make_request(const Pipeline &pipeline, SourceLocation where) {
+    const PipelineState &state = PipelineState::of(pipeline, where);
+    const std::vector<Func> outputs = pipeline.outputs();
     plan::Request request;
+    request.requirements = state.requirements;
+    request.tracing.pipeline = state.traces_pipeline;
     request.name = outputs[0].name();
     std::vector<const lang::Function *> functions;
     llvm::DenseSet<const lang::Parameter *> output_buffers;
@@ -85,6 +87,8 @@ plan::Request make_request(const std::vector<Func> &outputs, SourceLocation wher
         functions.push_back(function.get());
         for (const auto &buffer : function->output_buffers) output_buffers.insert(buffer.get());
     }
+    const lang::Function requirements = state.requirements_as_function();
+    functions.push_back(&requirements);
     std::multimap<std::pair<bool, std::string>, std::shared_ptr<lang::Parameter>> inputs;
     for (const auto &parameter : lang::pipeline_parameters(functions)) {
         if (output_buffers.contains(parameter.get())) continue;
@@ -124,6 +128,18 @@ void order_inputs(plan::Request &request, const std::vector<Argument> &listed, S
         }
         request.inputs.push_back(parameter);
     }
+}
+
+Target take_tracing(plan::Request &request, Target target) {
+    auto take = [&](Target::Feature feature, bool &traced) {
+        traced |= target.has_feature(feature);
+        target.set_feature(feature, false);
+    };
+    take(Target::TraceLoads, request.tracing.loads);
+    take(Target::TraceStores, request.tracing.stores);
+    take(Target::TraceRealizations, request.tracing.realizations);
+    take(Target::TracePipeline, request.tracing.pipeline);
+    return target;
 }
 
 void set_machine(plan::Request &request, const Machine &machine) {

@@ -4,14 +4,18 @@
 #include "driver/machine.h"
 #include "plan/request.h"
 
-#include <heddle/func.h>
+#include <heddle/pipeline.h>
 
 namespace heddle::driver {
 
 using Parameters = std::vector<std::shared_ptr<lang::Parameter>>;
 
-/// Checks the outputs. The inputs are all that they use: buffers first, and each kind in order of name.
-plan::Request make_request(const std::vector<Func> &outputs, SourceLocation where);
+/// Checks the outputs. The inputs are all that they and the requirements use: buffers first, and each kind in order
+/// of name.
+plan::Request make_request(const Pipeline &pipeline, SourceLocation where);
+
+/// Moves the features that ask for tracing from the target to the request.
+Target take_tracing(plan::Request &request, Target target);
 
 /// Makes the inputs those that are `listed`, used or not, followed by the embedded Buffers that are not listed.
 void order_inputs(plan::Request &request, const std::vector<Argument> &listed, SourceLocation where);

@@ -186,7 +186,8 @@ void SourceKernel::launch(const heddle_device_interface *device, const JITUserCo
     }
     check_arguments(arguments, where);
     const JITUserContext own_device{.device_ordinal = device_ordinal()};
-    CallFrame frame(user ? user : &own_device, device, std::ranges::count_if(arguments, is_buffer));
+    CallContext context(user ? user : &own_device);
+    CallFrame frame(context, device, std::ranges::count_if(arguments, is_buffer));
     check_device(frame.context(), where);
     if (std::min({blocks.x, blocks.y, blocks.z}) == 0) return;
 

@@ -1,5 +1,6 @@
 #include "checks.h"
 #include "driver/cache.h"
+#include "driver/pipeline_state.h"
 #include "emulator/memory.h"
 #include "lang/handles.h"
 
@@ -28,7 +29,7 @@ TEST_CASE("code is kept for each target until the pipeline changes") {
     Func f;
     f(x) = x;
     auto code = [&](const char *target) {
-        return driver::Cache::of(*lang::Handles::function(f))->get({f}, Target(target), 0, {});
+        return driver::PipelineState::of(f, {}).cache->get(f, Target(target), 0, {});
     };
     const auto first = code("host");
     CHECK(code("host-strict_float") != first);

@@ -91,8 +91,6 @@ TEST_CASE_METHOD(Written, "a refused listing leaves the old file whole") {
     std::ofstream(file) << "old";
     CHECK_THAT(message_of(ErrorKind::Argument, [&] { f.compile_to_assembly(file, {input}, "a b", host); }),
                ContainsSubstring("not a C identifier"));
-    CHECK_THAT(message_of(ErrorKind::Argument, [&] { f.compile_to_lowered_stmt(file, {input}, HTML, host); }),
-               ContainsSubstring("HTML"));
     CHECK_THAT(message_of(ErrorKind::File, [&] { f.compile_to_assembly(folder / "no" / "file", {input}, host); }),
                ContainsSubstring("no/file"));
     CHECK_THAT(message_of(ErrorKind::File, [&] { f.compile_to_assembly(folder, {input}, host); }),
