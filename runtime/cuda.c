@@ -192,10 +192,16 @@ static int allocate(heddle_context *context, const char *name, uint64_t bytes, u
     return check(context, in.result, action, name);
 }
 
+static bool keeps_freed_memory = true;
+
 static void deallocate(heddle_context *context, uint64_t address) {
     visit in = enter(context);
     if (in.device->pool) {
         CALL(in, cuMemFreeAsync, address, context->stream);
+        if (!heddle_reuses_device_memory()) {
+            CALL(in, cuStreamSynchronize, context->stream);
+            CALL(in, cuMemPoolTrimTo, in.device->pool, 0);
+        }
     } else {
         CALL(in, cuStreamSynchronize, context->stream);
         CALL(in, cuMemFree_v2, address);
@@ -210,6 +216,18 @@ static int release_unused_memory(heddle_context *context) {
     CALL(in, cuCtxSynchronize, );
     CALL(in, cuMemPoolTrimTo, device->pool, 0);
     return check(context, leave(in), "release memory", "");
+}
+
+int heddle_reuses_device_memory(void) {
+    return __atomic_load_n(&keeps_freed_memory, __ATOMIC_RELAXED);
+}
+
+int heddle_reuse_device_memory(int reuse) {
+    __atomic_store_n(&keeps_freed_memory, reuse != 0, __ATOMIC_RELAXED);
+    int status = HEDDLE_OK;
+    for (int ordinal = 0; !reuse && !status && ordinal < MAX_DEVICES; ++ordinal)
+        status = release_unused_memory(&(heddle_context){.device_ordinal = ordinal});
+    return status;
 }
 
 static int copy_to_device(heddle_context *context, uint64_t to, const void *from, uint64_t bytes) {

@@ -1,5 +1,5 @@
 // Error messages, kept per thread.
-#include "internal.h"
+#include "handlers.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -32,7 +32,12 @@ __attribute__((format(printf, 2, 3))) static void append(message *to, const char
 
 static int report(heddle_context *context, int status, const message *text) {
     memcpy(last_error, text->text, text->length + 1);
-    if (context && context->on_error && !deferrals) context->on_error(context, status, text->text);
+    if (deferrals) return status;
+    const halide_error_handler_t installed = INSTALLED(error);
+    if (context && context->on_error)
+        context->on_error(context, status, text->text);
+    else if (installed)
+        installed(user_of(context), text->text);
     return status;
 }
 
@@ -56,8 +61,8 @@ const char *heddle_last_error(void) {
     return last_error;
 }
 
-void heddle_defer_errors(int change) {
-    deferrals += change;
+int heddle_defer_errors(int change) {
+    return deferrals += change;
 }
 
 int heddle_rt_fail(heddle_context *context, int status, const char *format, ...) {

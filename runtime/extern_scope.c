@@ -4,27 +4,32 @@
 
 #include <stdio.h>
 
+enum { DEPTHS = 64 };
+
 static _Thread_local struct {
     heddle_context *context;
     unsigned depth;
-    uint64_t pending; ///< A bit for each depth, so that a nested pipeline's failure is not the outer one's.
+    uint64_t pending;          ///< A bit for each depth, so that a nested pipeline's failure is not the outer one's.
+    uint8_t deferrals[DEPTHS]; ///< Set aside, so that a nested pipeline's own handler hears of its failure.
     char message[MESSAGE_BYTES];
 } scope;
 
 static uint64_t bit_of(unsigned depth) {
-    return (uint64_t)1 << (depth % 64);
+    return (uint64_t)1 << (depth % DEPTHS);
 }
 
 heddle_context *heddle_rt_enter_extern(heddle_context *context) {
     heddle_context *previous = scope.context;
     scope.context = context;
     scope.pending &= ~bit_of(++scope.depth);
+    scope.deferrals[scope.depth % DEPTHS] = (uint8_t)heddle_defer_errors(0);
+    heddle_defer_errors(-scope.deferrals[scope.depth % DEPTHS]);
     return previous;
 }
 
 void heddle_rt_leave_extern(heddle_context *previous) {
     scope.context = previous;
-    --scope.depth;
+    heddle_defer_errors(scope.deferrals[scope.depth-- % DEPTHS]);
 }
 
 const char *heddle_rt_extern_message(void) {
@@ -34,6 +39,10 @@ const char *heddle_rt_extern_message(void) {
 
 heddle_context *heddle_extern_context(void) {
     return scope.context;
+}
+
+int heddle_is_in_extern(void) {
+    return scope.depth != 0;
 }
 
 int heddle_record_extern_message(const char *text) {

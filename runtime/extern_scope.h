@@ -24,6 +24,8 @@ HEDDLE_API const char *heddle_rt_extern_message(void);
 /// The context of the innermost scope, or null.
 heddle_context *heddle_extern_context(void);
 
+int heddle_is_in_extern(void);
+
 /// Keeps `text` as the innermost scope's message. Returns 0 if there is no scope.
 int heddle_record_extern_message(const char *text);
 

@@ -4,7 +4,7 @@
 // Small blocks wait on a shelf that a thread seldom shares, and large ones on a common shelf. Each shelf is bounded,
 // and drops its oldest blocks first. A thread that cannot get a shelf's lock soon goes to the system instead, which
 // also makes a lock that was held across fork() harmless.
-#include "internal.h"
+#include "handlers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +21,18 @@ enum {
 /// Past any machine's memory, and far from overflow.
 #define MAX_ALLOCATION ((int64_t)1 << 48)
 
-/// Starts with a header of HOST_ALIGNMENT bytes that holds its size.
+/// Lies just before a block's memory.
+typedef struct {
+    size_t size; ///< 0 for memory from the process's handler, which is returned with the other two.
+    void *start;
+    halide_free_t deallocate;
+} header;
+
+static header *header_of(void *memory) {
+    return (header *)memory - 1;
+}
+
+/// Its memory follows HOST_ALIGNMENT bytes that end with a header.
 typedef struct {
     void *start;
     size_t size;
@@ -102,7 +113,8 @@ void *heddle_system_allocate(size_t bytes) {
 }
 
 void *heddle_cached_allocate(size_t bytes) {
-    const size_t size = size_class(bytes);
+    if (bytes > MAX_ALLOCATION) return NULL;
+    const size_t size = size_class(bytes ? bytes : 1);
     shelf *place = shelf_for(size);
     char *start = NULL;
     if (try_lock(place)) {
@@ -112,15 +124,14 @@ void *heddle_cached_allocate(size_t bytes) {
     }
     if (!start) {
         if (!(start = heddle_system_allocate(HOST_ALIGNMENT + size))) return NULL;
-        memcpy(start, &size, sizeof size);
+        header_of(start + HOST_ALIGNMENT)->size = size;
     }
     return start + HOST_ALIGNMENT;
 }
 
 void heddle_cached_free(void *memory) {
     if (!memory) return;
-    block freed = {(char *)memory - HOST_ALIGNMENT, 0};
-    memcpy(&freed.size, freed.start, sizeof freed.size);
+    block freed = {(char *)memory - HOST_ALIGNMENT, header_of(memory)->size};
     shelf *place = shelf_for(freed.size);
     if (try_lock(place)) {
         const size_t capacity = capacity_of(place);
@@ -153,6 +164,19 @@ int heddle_size_of(heddle_context *context, const char *name, int32_t element_by
                           name);
 }
 
+/// Handlers written for Halide align to less than generated code expects, and may be changed while a block is in use.
+static void *allocate_for_process(void *user_context, size_t bytes) {
+    const halide_malloc_t allocate = INSTALLED(allocate);
+    const halide_free_t deallocate = INSTALLED(deallocate);
+    if (!allocate && !deallocate) return heddle_cached_allocate(bytes);
+    char *start =
+        (allocate ? allocate : heddle_halide_default_malloc)(user_context, sizeof(header) + HOST_ALIGNMENT + bytes);
+    if (!start) return NULL;
+    char *memory = aligned_up(start + sizeof(header));
+    *header_of(memory) = (header){0, start, deallocate ? deallocate : heddle_halide_default_free};
+    return memory;
+}
+
 int heddle_rt_allocate_heap(heddle_context *context, const char *name, int32_t element_bytes, const int64_t *extents,
                             int32_t extent_count, void **memory) {
     *memory = NULL;
@@ -160,7 +184,8 @@ int heddle_rt_allocate_heap(heddle_context *context, const char *name, int32_t e
     const int status = heddle_size_of(context, name, element_bytes, extents, extent_count, &bytes);
     if (status) return status;
     const size_t size = bytes ? (size_t)bytes : 1;
-    *memory = context && context->allocate ? context->allocate(context, size) : heddle_cached_allocate(size);
+    *memory =
+        context && context->allocate ? context->allocate(context, size) : allocate_for_process(user_of(context), size);
     if (*memory) return HEDDLE_OK;
     return heddle_rt_fail(context, HEDDLE_ERROR_RESOURCE,
                           "Out of memory: \"%s\" needs %lld bytes.\nCompute it in smaller pieces, with compute_at.",
@@ -168,8 +193,12 @@ int heddle_rt_allocate_heap(heddle_context *context, const char *name, int32_t e
 }
 
 void heddle_rt_free_heap(heddle_context *context, void *memory) {
-    if (!context || !context->allocate)
+    if (!memory) return;
+    if (context && context->allocate) {
+        if (context->deallocate) context->deallocate(context, memory);
+    } else if (header_of(memory)->size) {
         heddle_cached_free(memory);
-    else if (memory && context->deallocate)
-        context->deallocate(context, memory);
+    } else {
+        header_of(memory)->deallocate(user_of(context), header_of(memory)->start);
+    }
 }

@@ -33,6 +33,10 @@ static inline bool is_query(const heddle_buffer *buffer) {
     return !buffer->host && !buffer->storage;
 }
 
+static inline char *aligned_up(char *address) {
+    return address + -(uintptr_t)address % HOST_ALIGNMENT;
+}
+
 static inline void pause_briefly(void) {
 #if defined(__x86_64__)
     __builtin_ia32_pause();
@@ -42,7 +46,8 @@ static inline void pause_briefly(void) {
 }
 
 /// While the sum of the changes on this thread is positive, failures are recorded but no handler is told.
-void heddle_defer_errors(int change);
+/// Returns the sum.
+int heddle_defer_errors(int change);
 
 /// heddle_rt_fail for an argument: the text follows its file and line, its name and its pipeline's.
 int heddle_fail_argument(heddle_context *context, int status, const heddle_rt_signature *signature, int index,

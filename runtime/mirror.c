@@ -62,9 +62,10 @@ void heddle_free_mirrors(heddle_storage *storage) {
     for (mirror *copy = &storage->first, *next = NULL; copy; copy = next) {
         if (copy->block) {
             heddle_context context = context_for(context_or_default(storage->owner), copy);
-            context.on_error = NULL;
+            heddle_defer_errors(1); // Freeing cannot fail.
             if (copy->left_default_stream && !storage->owner) copy->device->synchronize(&context, true);
             copy->device->deallocate(&context, copy->block);
+            heddle_defer_errors(-1);
         }
         next = copy->next;
         if (copy != &storage->first) free(copy);

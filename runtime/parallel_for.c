@@ -1,5 +1,5 @@
 // Parallel loops for generated code: on whichever pool, the first failure's message reaches the calling thread.
-#include "internal.h"
+#include "handlers.h"
 
 #include <stdio.h>
 
@@ -12,7 +12,7 @@ typedef struct {
 
 static int run_iteration(heddle_context *context, int64_t index, void *closure) {
     loop *state = closure;
-    const bool has_handler = context && context->on_error;
+    const bool has_handler = (context && context->on_error) || INSTALLED(error);
     if (has_handler) heddle_defer_errors(1);
     const int status = state->task(context, index, state->closure);
     if (has_handler) heddle_defer_errors(-1);
@@ -29,10 +29,11 @@ int heddle_rt_parallel_for(heddle_context *context, heddle_task task, int64_t be
     state.task = task;
     state.closure = closure;
     state.status = HEDDLE_OK;
-    const int status = context && context->parallel_for
-                           ? context->parallel_for(context, run_iteration, begin, end, &state)
-                           : heddle_default_parallel_for(context, run_iteration, begin, end, &state);
+    const int status = (context && context->parallel_for ? context->parallel_for
+                        : INSTALLED(do_par_for) || INSTALLED(do_task)
+                            ? heddle_installed_parallel_for
+                            : heddle_default_parallel_for)(context, run_iteration, begin, end, &state);
     if (state.status) return heddle_rt_fail(context, state.status, "%s", state.message);
     if (!status) return HEDDLE_OK;
-    return heddle_rt_fail(context, HEDDLE_ERROR_RESOURCE, "The context's parallel_for failed with %d.", status);
+    return heddle_rt_fail(context, HEDDLE_ERROR_RESOURCE, "The handler for parallel loops failed with %d.", status);
 }

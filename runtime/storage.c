@@ -29,7 +29,7 @@ static uint64_t element_count(const heddle_buffer *view) {
     return count;
 }
 
-static bool is_whole(const heddle_buffer *view) {
+bool heddle_is_whole(const heddle_buffer *view) {
     const heddle_storage *storage = view->storage;
     span bytes;
     return span_of(view, &bytes) && view->offset + bytes.low == storage->bytes.low &&
@@ -70,11 +70,15 @@ static int ensure_host_memory(heddle_context *context, const char *name, heddle_
     if (storage->owner) {
         const int status = heddle_rt_allocate_heap(context, name, 1, &size, 1, &storage->host_block);
         if (status) return status;
-    } else if (!(storage->host_block = heddle_system_allocate((size_t)size))) {
-        return heddle_rt_fail(context, HEDDLE_ERROR_RESOURCE, "Out of memory: a buffer needs %lld bytes.",
-                              (long long)size);
+    } else {
+        storage->host_block = storage->allocate_host ? storage->allocate_host((size_t)size + HOST_ALIGNMENT)
+                                                     : heddle_system_allocate((size_t)size);
+        if (!storage->host_block)
+            return heddle_rt_fail(context, HEDDLE_ERROR_RESOURCE, "Out of memory: a buffer needs %lld bytes.",
+                                  (long long)size);
     }
-    storage->whole.host = (char *)storage->host_block + lead;
+    char *block = storage->host_block;
+    storage->whole.host = (storage->allocate_host ? aligned_up(block) : block) + lead;
     return HEDDLE_OK;
 }
 
@@ -108,7 +112,7 @@ static int acquire_device(heddle_context *context, const char *name, const heddl
     if (!copy || !copy->current) {
         // New host memory may have been filled through a raw pointer, so only a whole output skips its upload.
         const bool unwritten = freshness_of(storage) == HEDDLE_IN_SYNC && !storage->first.device;
-        const bool upload = !unwritten || (storage->whole.host && !(writes && is_whole(view)));
+        const bool upload = !unwritten || (storage->whole.host && !(writes && heddle_is_whole(view)));
         if (!copy && (status = heddle_add_mirror(context, name, storage, &copy))) return status;
         if (upload) {
             if (unwritten) set_freshness(storage, HEDDLE_HOST_NEWER); // Still true if the transfer fails.
@@ -156,8 +160,15 @@ int heddle_buffer_acquire(heddle_context *context, const heddle_buffer *buffer, 
 }
 
 int heddle_buffer_allocate(heddle_context *context, heddle_buffer *buffer) {
+    return heddle_buffer_allocate_with(context, buffer, NULL, NULL);
+}
+
+int heddle_buffer_allocate_with(heddle_context *context, heddle_buffer *buffer, void *(*allocate)(size_t),
+                                void (*deallocate)(void *)) {
     int status = make_storage(context, buffer, NULL);
     if (status) return status;
+    buffer->storage->allocate_host = allocate;
+    buffer->storage->free_host = deallocate;
     status = ensure_host_memory(context, "buffer", buffer->storage);
     buffer->host = buffer->storage->whole.host;
     if (status) {
@@ -182,7 +193,7 @@ int heddle_buffer_wrap_device(heddle_context *context, heddle_buffer *buffer, ui
         return heddle_rt_fail(context, HEDDLE_ERROR_ARGUMENT,
                               "Cannot wrap the device address 0x%llx: it is null, or not aligned to a %s.",
                               (unsigned long long)address, heddle_type_name(buffer->type).text);
-    if (buffer->storage && !is_whole(buffer))
+    if (buffer->storage && !heddle_is_whole(buffer))
         return heddle_rt_fail(context, HEDDLE_ERROR_ARGUMENT,
                               "Cannot give device memory to a crop of a buffer.\nWrap first, and then crop.");
     if (!buffer->storage && (status = make_storage(context, buffer, buffer->host))) return status;
@@ -209,8 +220,8 @@ void heddle_storage_release(heddle_storage *storage) {
     heddle_free_mirrors(storage);
     if (storage->owner)
         heddle_rt_free_heap(storage->owner, storage->host_block);
-    else
-        free(storage->host_block);
+    else if (storage->host_block)
+        (storage->free_host ? storage->free_host : free)(storage->host_block);
     pthread_mutex_destroy(&storage->lock);
     heddle_cached_free(storage);
 }
@@ -224,7 +235,7 @@ int heddle_buffer_mark_written(heddle_context *context, const heddle_buffer *buf
     pthread_mutex_lock(&storage->lock);
     mirror *written = side == HEDDLE_HOST ? NULL : storage->latest;
     if (side == HEDDLE_HOST ? storage->whole.host != NULL : written != NULL) {
-        if ((written ? written->current : freshness_of(storage) != HEDDLE_DEVICE_NEWER) || is_whole(buffer)) {
+        if ((written ? written->current : freshness_of(storage) != HEDDLE_DEVICE_NEWER) || heddle_is_whole(buffer)) {
             set_only_current(storage, written);
         } else if (!(status = check_inside(context, "buffer", buffer, &bytes))) {
             // The rest of the allocation is current elsewhere, so this part goes to join it.
@@ -241,7 +252,7 @@ int heddle_buffer_mark_written(heddle_context *context, const heddle_buffer *buf
 }
 
 void heddle_buffer_mark_clean(const heddle_buffer *buffer, int side) {
-    if (!buffer || !buffer->storage || !is_whole(buffer)) return;
+    if (!buffer || !buffer->storage || !heddle_is_whole(buffer)) return;
     heddle_storage *storage = buffer->storage;
     pthread_mutex_lock(&storage->lock);
     const uint32_t dirty = side == HEDDLE_HOST ? HEDDLE_HOST_NEWER : HEDDLE_DEVICE_NEWER;

@@ -34,7 +34,9 @@ struct heddle_storage {
 
     heddle_buffer whole; ///< Its `host` is null until the host copy exists.
     span bytes;
-    void *host_block;      ///< To be freed; null if the memory is the caller's.
+    void *host_block;               ///< To be freed; null if the memory is the caller's.
+    void *(*allocate_host)(size_t); ///< With the next, from heddle_buffer_allocate_with. Either may be null.
+    void (*free_host)(void *);
     heddle_context *owner; ///< For a pipeline's intermediate, the call whose allocator and stream it uses.
 
     uint64_t wrapped; ///< The caller's device address, which is then `first.origin`; or 0.
@@ -43,6 +45,9 @@ struct heddle_storage {
 
     heddle_dimension shape[];
 };
+
+/// Whether the view, which has storage, is all of it.
+bool heddle_is_whole(const heddle_buffer *view);
 
 /// Null if there is none on the context's device.
 mirror *heddle_find_mirror(const heddle_context *context, heddle_storage *storage);

@@ -28,14 +28,18 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <random>
 #include <set>
 #include <sstream>
+#include <stack>
 #include <string>
 #include <unordered_map>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #define HALIDE_WITH_EXCEPTIONS 1
+#define HALIDE_NO_USER_CODE_INLINE
 
 namespace Halide {
 
@@ -54,10 +58,12 @@ using heddle::abs;
 using heddle::absd;
 using heddle::acos;
 using heddle::acosh;
+using heddle::all_device_apis;
 using heddle::AnyDims;
 using heddle::argmax;
 using heddle::argmin;
 using heddle::Argument;
+using heddle::ArgumentEstimates;
 using heddle::asin;
 using heddle::asinh;
 using heddle::atan;
@@ -72,6 +78,7 @@ using heddle::cast;
 using heddle::ceil;
 using heddle::clamp;
 using heddle::CompileError;
+using heddle::CompileTimeErrorReporter;
 using heddle::cos;
 using heddle::cosh;
 using heddle::count_leading_zeros;
@@ -100,6 +107,7 @@ using heddle::Func;
 using heddle::FuncRef;
 using heddle::FuncTupleElementRef;
 using heddle::gather;
+using heddle::get_default_device_api_for_target;
 using heddle::get_device_interface_for_device_api;
 using heddle::get_host_target;
 using heddle::get_jit_target_from_environment;
@@ -157,6 +165,7 @@ using heddle::RVar;
 using heddle::saturating_cast;
 using heddle::scatter;
 using heddle::select;
+using heddle::set_custom_compile_time_error_reporter;
 using heddle::sin;
 using heddle::sinh;
 using heddle::sqrt;
@@ -168,6 +177,7 @@ using heddle::TailStrategy;
 using heddle::tan;
 using heddle::tanh;
 using heddle::Target;
+using heddle::target_feature_for_device_api;
 using heddle::Text;
 using heddle::trunc;
 using heddle::Tuple;

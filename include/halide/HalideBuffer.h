@@ -18,5 +18,6 @@ namespace Halide::Runtime {
 
 using heddle::Runtime::AnyDims;
 using heddle::Runtime::Buffer;
+using heddle::Runtime::BufferDeviceOwnership;
 
 } // namespace Halide::Runtime

@@ -1,17 +1,24 @@
-// Heddle's runtime under Halide's names. Valid C11 and C++17. Each `user_context` is the program's own, and unused.
+// Heddle's runtime under Halide's names. Valid C11 and C++17. Each `user_context` is the program's own.
 #pragma once
 
-#include <heddle/halide_abi.h>
+#include "halide_error_codes.h"
+#include "halide_handler_names.h"
+#include "halide_target_features.h"
 
 #include <stdbool.h>
 #include <string.h>
 
+// The version of Halide whose API this follows.
+#define HALIDE_VERSION_MAJOR 21
+#define HALIDE_VERSION_MINOR 0
+#define HALIDE_VERSION_PATCH 0
+
+#define HALIDE_FUNCTION_ATTRS
+#define HALIDE_MUST_USE_RESULT __attribute__((warn_unused_result))
+#define HALIDE_ATTRIBUTE_ALIGN(bytes) __attribute__((aligned(bytes)))
 #define HALIDE_EXPORT_SYMBOL __attribute__((visibility("default")))
 #define HALIDE_ALWAYS_INLINE inline __attribute__((always_inline))
 #define HALIDE_NEVER_INLINE __attribute__((noinline))
-
-/// Failures are heddle_status codes, which are not Halide's numbers.
-enum halide_error_code_t { halide_error_code_success = HEDDLE_OK };
 
 // NOLINTBEGIN(modernize-*): this is C too.
 static inline int halide_get_num_threads(void) {
@@ -47,13 +54,60 @@ static inline int halide_device_free(void *user_context, halide_buffer_t *buffer
     (void)user_context;
     return heddle_halide_device_free(buffer);
 }
+
+static inline int halide_device_sync_global(void *user_context, const struct halide_device_interface_t *device) {
+    (void)user_context;
+    return heddle_halide_device_sync_all(device);
+}
+
+static inline int halide_device_wrap_native(void *user_context, halide_buffer_t *buffer, uint64_t address,
+                                            const struct halide_device_interface_t *device) {
+    (void)user_context;
+    return heddle_halide_wrap_device(buffer, device, address);
+}
+
+static inline int halide_device_detach_native(void *user_context, halide_buffer_t *buffer) {
+    return halide_device_free(user_context, buffer);
+}
+
+static inline int halide_buffer_copy(void *user_context, halide_buffer_t *from,
+                                     const struct halide_device_interface_t *device, halide_buffer_t *to) {
+    (void)user_context;
+    return heddle_halide_buffer_copy(from, device, to);
+}
+
+/// Gives back the memory that is kept for reuse. Buffers and compiled pipelines stay valid.
+static inline void halide_device_release(void *user_context, const struct halide_device_interface_t *device) {
+    heddle_context context;
+    memset(&context, 0, sizeof context);
+    context.user = user_context;
+    context.device_interface = device;
+    heddle_release_unused_memory(&context);
+}
+
+static inline int halide_reuse_device_allocations(void *user_context, bool reuse) {
+    (void)user_context;
+    return heddle_reuse_device_memory(reuse);
+}
+
+static inline bool halide_can_reuse_device_allocations(void *user_context) {
+    (void)user_context;
+    return heddle_reuses_device_memory() != 0;
+}
+
+// These two concern pipelines built with the target feature `profile`. It is refused, so there are never any.
+
+static inline void halide_profiler_report(void *user_context) {
+    (void)user_context;
+}
+
+static inline void halide_profiler_reset(void) {}
 // NOLINTEND(modernize-*)
 
 #ifdef __cplusplus
 #include <heddle/runtime_element_type.h>
 
-template <typename T>
-constexpr halide_type_t halide_type_of() {
-    return heddle::Runtime::ElementType<std::remove_cv_t<T>>::value;
-}
+#include <array>
+#include <cstring>
+#include <string_view>
 #endif

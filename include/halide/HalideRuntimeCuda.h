@@ -3,6 +3,8 @@
 
 #include "HalideRuntime.h"
 
+#define HALIDE_RUNTIME_CUDA
+
 // NOLINTBEGIN(modernize-*): this is C too.
 static inline const struct halide_device_interface_t *halide_cuda_device_interface(void) {
     return heddle_cuda_interface();
@@ -15,5 +17,16 @@ static inline int halide_cuda_wrap_device_ptr(void *user_context, halide_buffer_
 
 static inline int halide_cuda_detach_device_ptr(void *user_context, halide_buffer_t *buffer) {
     return halide_device_free(user_context, buffer);
+}
+
+/// 0 unless the buffer has a device copy. After writing through it, set the device_dirty flag.
+static inline uintptr_t halide_cuda_get_device_ptr(void *user_context, halide_buffer_t *buffer) {
+    (void)user_context;
+    return heddle_halide_device_address(buffer);
+}
+
+static inline int halide_cuda_release_unused_device_allocations(void *user_context) {
+    (void)user_context;
+    return heddle_release_unused_memory(NULL);
 }
 // NOLINTEND(modernize-*)

@@ -3,6 +3,9 @@
 
 #include <heddle/benchmark.h>
 
+// Programs written for halide_benchmark.h use it without including it.
+#include <cassert>
+
 namespace Halide::Tools {
 
 using heddle::Tools::benchmark;

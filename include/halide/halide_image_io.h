@@ -5,6 +5,16 @@
 
 #include <heddle/image_io.h>
 
+// Programs written for halide_image_io.h use these without including them.
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <functional>
+#include <map>
+#include <set>
+
 namespace Halide::Tools {
 
 using heddle::Tools::convert_and_save_image;
@@ -14,5 +24,11 @@ using heddle::Tools::load_and_convert_image;
 using heddle::Tools::load_image;
 using heddle::Tools::save;
 using heddle::Tools::save_image;
+
+namespace Internal {
+using heddle::Tools::Internal::CheckFail;
+using heddle::Tools::Internal::CheckFunc;
+using heddle::Tools::Internal::CheckReturn;
+} // namespace Internal
 
 } // namespace Halide::Tools

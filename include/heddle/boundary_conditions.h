@@ -66,6 +66,16 @@ Func constant_exterior(const Image &source, const Value &value, SourceLocation w
     return constant_exterior(source, value, detail::bounds_of(source), where);
 }
 
+/// With the bounds as a min and an extent for each dimension.
+template <typename Image, typename Value, typename... Rest, detail::if_all_convert<Expr, Rest...> = 0>
+Func constant_exterior(const Image &source, const Value &value, Expr min, Expr extent, Rest &&...rest) {
+    static_assert(sizeof...(Rest) % 2 == 0, "each min needs an extent");
+    const std::vector<Expr> given = detail::collect(std::move(min), std::move(extent), std::forward<Rest>(rest)...);
+    Region bounds;
+    for (size_t i = 0; i < given.size(); i += 2) bounds.emplace_back(given[i], given[i + 1]);
+    return constant_exterior(source, value, bounds, SourceLocation{});
+}
+
 } // namespace BoundaryConditions
 
 } // namespace heddle

@@ -72,16 +72,18 @@ class Buffer {
     using View = Runtime::Buffer<T, Dims>;
     using Mutable = std::remove_const_t<T>;
     using Void = std::conditional_t<std::is_const_v<T>, const void, void>;
+    using Context = Runtime::detail::ContextArgument;
     using Name = const std::string &;
     using Ints = const std::vector<int> &;
     using Box = const std::vector<std::pair<int, int>> &;
     template <int Change>
-    using Reshaped = Buffer<T, Dims == AnyDims ? AnyDims : Dims + Change>;
+    using Reshaped = Buffer<T, Dims == Runtime::AnyDims ? Dims : Dims + Change>;
     template <typename T2, int D2>
     using IfMayView = std::enable_if_t<std::is_convertible_v<const Runtime::Buffer<T2, D2> &, View>, int>;
 
 public:
     using ElemType = T;
+    static constexpr int AnyDims = Runtime::AnyDims;
     static constexpr bool has_static_halide_type = View::has_static_halide_type;
     static constexpr bool has_static_dimensions = View::has_static_dimensions;
     static constexpr halide_type_t static_halide_type() { return View::static_halide_type(); }
@@ -148,8 +150,13 @@ public:
         return {View::make_interleaved(type, data, width, height, channels), name};
     }
     template <typename Other>
-    static Buffer make_with_shape_of(const Other &other, Name name = "") {
-        return {View::make_with_shape_of(detail::unwrap(other)), name};
+    static Buffer make_with_shape_of(const Other &other, Runtime::AllocateFunction allocate_fn = nullptr,
+                                     Runtime::DeallocateFunction deallocate_fn = nullptr, Name name = "") {
+        return {View::make_with_shape_of(detail::unwrap(other), allocate_fn, deallocate_fn), name};
+    }
+    template <typename Other>
+    static Buffer make_with_shape_of(const Other &other, Name name) {
+        return make_with_shape_of(other, nullptr, nullptr, name);
     }
 
     bool defined() const { return contents_ != nullptr; }
@@ -166,6 +173,12 @@ public:
     const View *get() const {
         const Runtime::detail::BufferBase &base = contents().buffer;
         return static_cast<const View *>(&base);
+    }
+    /// In Halide, cropped() and its like give a Runtime::Buffer.
+    template <typename T2, int D2,
+              std::enable_if_t<std::is_convertible_v<const View &, Runtime::Buffer<T2, D2>>, int> = 0>
+    operator Runtime::Buffer<T2, D2>() && {
+        return std::as_const(*get());
     }
     template <typename T2, int D2 = Dims>
     Buffer<T2, D2> as() const {
@@ -193,6 +206,7 @@ public:
     HEDDLE_FORWARD(allocate, ) HEDDLE_FORWARD(deallocate, ) HEDDLE_FORWARD(copy_from, )
     HEDDLE_FORWARD(crop, ) HEDDLE_FORWARD(translate, ) HEDDLE_FORWARD(set_min, ) HEDDLE_FORWARD(transpose, )
     HEDDLE_FORWARD(slice, ) HEDDLE_FORWARD(embed, ) HEDDLE_FORWARD(add_dimension, )
+    HEDDLE_FORWARD(add_dimension_with_stride, )
     HEDDLE_FORWARD(host_dirty, const) HEDDLE_FORWARD(device_dirty, const)
     HEDDLE_FORWARD(set_host_dirty, ) HEDDLE_FORWARD(set_device_dirty, ) HEDDLE_FORWARD(has_device_allocation, const)
     HEDDLE_FORWARD(copy_to_host, const) HEDDLE_FORWARD(device_sync, const)
@@ -210,16 +224,33 @@ public:
     void transpose(Ints order) { get()->transpose(order); }
 
     /// The device is the target's: the GPU, or the emulator.
-    int copy_to_device(const Target &target = get_jit_target_from_environment()) {
-        return copy_to_device(DeviceAPI::Default_GPU, target);
+    int copy_to_device(const Target &target = get_jit_target_from_environment(), Context context = {}) {
+        return copy_to_device(DeviceAPI::Default_GPU, target, context);
     }
-    int copy_to_device(DeviceAPI device, const Target &target = get_jit_target_from_environment()) {
-        return get()->copy_to_device(get_device_interface_for_device_api(device, target));
+    int copy_to_device(DeviceAPI device, const Target &target = get_jit_target_from_environment(),
+                       Context context = {}) {
+        return copy_to_device(get_device_interface_for_device_api(device, target, "copy_to_device", {}), context);
     }
-    int device_malloc(const Target &target = get_jit_target_from_environment()) { return copy_to_device(target); }
-    int device_wrap_native(DeviceAPI device, uint64_t address,
-                           const Target &target = get_jit_target_from_environment()) {
-        return get()->device_wrap_native(get_device_interface_for_device_api(device, target), address);
+    int copy_to_device(const heddle_device_interface *device, Context context = {}) {
+        return get()->copy_to_device(device, context);
+    }
+    int device_malloc(const Target &target = get_jit_target_from_environment(), Context context = {}) {
+        return device_malloc(DeviceAPI::Default_GPU, target, context);
+    }
+    int device_malloc(DeviceAPI device, const Target &target = get_jit_target_from_environment(),
+                      Context context = {}) {
+        return device_malloc(get_device_interface_for_device_api(device, target, "device_malloc", {}), context);
+    }
+    int device_malloc(const heddle_device_interface *device, Context context = {}) {
+        return get()->device_malloc(device, context);
+    }
+    int device_wrap_native(DeviceAPI device, uint64_t address, const Target &target = get_jit_target_from_environment(),
+                           Context context = {}) {
+        return device_wrap_native(get_device_interface_for_device_api(device, target, "device_wrap_native", {}),
+                                  address, context);
+    }
+    int device_wrap_native(const heddle_device_interface *device, uint64_t address, Context context = {}) {
+        return get()->device_wrap_native(device, address, context);
     }
 
     Buffer<Mutable, Dims> copy() const { return get()->copy(); }

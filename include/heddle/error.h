@@ -65,4 +65,16 @@ public:
     explicit InternalError(const std::string &message) : Error(ErrorKind::Internal, message) {}
 };
 
+class CompileTimeErrorReporter {
+public:
+    virtual ~CompileTimeErrorReporter() = default;
+    /// Heddle has no warnings: it either does what was asked, or refuses.
+    virtual void warning(const char *message) = 0;
+    /// Gets the text of each CompileError and InternalError. It may throw or exit; if it returns, the error is thrown.
+    virtual void error(const char *message) = 0;
+};
+
+/// Part of the compiler library. One reporter serves the whole process, and null removes it.
+HEDDLE_EXPORT void set_custom_compile_time_error_reporter(CompileTimeErrorReporter *reporter);
+
 } // namespace heddle

@@ -22,6 +22,11 @@ public:
     explicit ShortFloat(float value) : bits_(narrow(value)) {}
     explicit ShortFloat(int value) : bits_(narrow(value)) {}
 
+#ifdef __FLT16_MANT_DIG__
+    explicit ShortFloat(_Float16 value) : bits_(narrow(static_cast<double>(value))) {}
+    explicit operator _Float16() const { return static_cast<_Float16>(widen()); }
+#endif
+
     explicit operator double() const { return widen(); }
     explicit operator float() const { return static_cast<float>(widen()); }
     explicit operator int() const { return static_cast<int>(widen()); }

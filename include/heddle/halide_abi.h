@@ -105,6 +105,7 @@ typedef struct halide_buffer_t {
     void set_host_dirty(bool value = true) { set_flag(halide_buffer_flag_host_dirty, value); }
     void set_device_dirty(bool value = true) { set_flag(halide_buffer_flag_device_dirty, value); }
     bool is_bounds_query() const { return !host && !device; }
+    inline int device_sync(void *user_context = nullptr);
 
     size_t number_of_elements() const {
         size_t count = 1;
@@ -158,7 +159,21 @@ HEDDLE_API int heddle_halide_wrap_device(halide_buffer_t *buffer, const heddle_d
 HEDDLE_API int heddle_halide_device_sync(halide_buffer_t *buffer);
 /// Copies nothing back to a plain structure, whose host memory may already be gone.
 HEDDLE_API int heddle_halide_device_free(halide_buffer_t *buffer);
+/// Fills all of `to`, which `from` must cover, and leaves it on `device`, or with null on the host.
+HEDDLE_API int heddle_halide_buffer_copy(halide_buffer_t *from, const heddle_device_interface *device,
+                                         halide_buffer_t *to);
+/// Makes the device copy current, and says where its element at the mins is. 0 if there is no such copy.
+HEDDLE_API uint64_t heddle_halide_device_address(halide_buffer_t *buffer);
+HEDDLE_API int heddle_halide_device_sync_all(const heddle_device_interface *device);
+
+enum { HEDDLE_HALIDE_ALLOCATED = 0, HEDDLE_HALIDE_WRAPPED = 1, HEDDLE_HALIDE_CROPPED = 4 };
+/// Whether the buffer's device copy is the runtime's, the caller's, or a part of either.
+HEDDLE_API int heddle_halide_device_ownership(halide_buffer_t *buffer);
 
 #ifdef __cplusplus
+}
+
+inline int halide_buffer_t::device_sync(void * /*user_context*/) {
+    return heddle_halide_device_sync(this);
 }
 #endif

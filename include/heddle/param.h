@@ -1,7 +1,7 @@
 // A pipeline's inputs, and what it demands of the shapes of its buffers.
 #pragma once
 
-#include <heddle/buffer.h>
+#include <heddle/parameter.h>
 #include <heddle/var.h>
 
 #include <cstring>
@@ -9,47 +9,13 @@
 namespace heddle {
 
 class Func;
-
-/// What Param, ImageParam and an output buffer have in common. Copies share it.
-class HEDDLE_EXPORT Parameter {
-public:
-    Parameter() = default;
-
-    bool defined() const { return parameter_ != nullptr; }
-    bool same_as(const Parameter &other) const { return parameter_ == other.parameter_; }
-    const std::string &name() const;
-    Type type() const;
-    bool is_buffer() const;
-    int dimensions() const;
-    const Parameter &parameter() const { return *this; }
-
-protected:
-    /// An empty name is replaced by a new one.
-    Parameter(Type type, bool is_buffer, int dimensions, const std::string &name, SourceLocation where);
-
-private:
-    friend struct lang::Handles;
-
-    std::shared_ptr<lang::Parameter> parameter_;
-};
+enum class MemoryType;
 
 /// The part of Param<T> that does not depend on T.
 class HEDDLE_EXPORT ScalarParam : public Parameter {
-public:
-    /// A value outside the range is refused when the pipeline runs. An undefined Expr is no limit.
-    void set_range(Expr min, Expr max);
-    void set_min_value(Expr min);
-    void set_max_value(Expr max);
-    Expr min_value() const;
-    Expr max_value() const;
-
 protected:
     ScalarParam(Type type, const std::string &name, SourceLocation where) : Parameter(type, false, 0, name, where) {}
     ScalarParam(const ScalarParam &other, Type required, SourceLocation where);
-
-    /// Converts the value to the parameter's type, and refuses one that an integer type cannot hold.
-    void write(Type type, const void *value, bool is_estimate, SourceLocation where);
-    void read(Type type, void *value, SourceLocation where) const;
 };
 
 /// A scalar input. It is 0 until it is set. Param<> takes its type at run time.
@@ -60,6 +26,7 @@ class Param : public ScalarParam {
 
 public:
     static constexpr bool has_static_type = !std::is_void_v<T>;
+    static constexpr Type static_type() { return type_of<Value>(); }
 
     Param(SourceLocation where = SourceLocation::here()) : ScalarParam(type_of<Value>(), "", where) {}
     explicit Param(const std::string &name, SourceLocation where = SourceLocation::here())
@@ -88,9 +55,7 @@ public:
 
     template <typename U = T>
     U get(SourceLocation where = SourceLocation::here()) const {
-        U value{};
-        read(type_of<U>(), &value, where);
-        return value;
+        return scalar<U>(where);
     }
     template <typename U>
     void set(const U &value, SourceLocation where = SourceLocation::here()) {
@@ -155,9 +120,16 @@ public:
     Expr height(SourceLocation where = SourceLocation::here()) const { return dim(1, where).extent(where); }
     Expr channels(SourceLocation where = SourceLocation::here()) const { return dim(2, where).extent(where); }
     OutputImageParam &set_estimates(const Region &estimates, SourceLocation where = SourceLocation::here());
+    OutputImageParam &set_host_alignment(int bytes, SourceLocation where = SourceLocation::here()) {
+        Parameter::set_host_alignment(bytes, where);
+        return *this;
+    }
+    /// Only Auto and Heap, which both mean the memory that the caller passes.
+    OutputImageParam &store_in(MemoryType memory, SourceLocation where = SourceLocation::here());
 
 protected:
-    using Parameter::Parameter;
+    OutputImageParam(Type type, bool is_buffer, int dimensions, const std::string &name, SourceLocation where)
+        : Parameter(type, is_buffer, dimensions, name, where) {}
 };
 
 /// An input buffer that is given when the pipeline runs.
@@ -187,30 +159,6 @@ public:
 
 private:
     std::shared_ptr<lang::Function> function_;
-};
-
-/// An entry of a compiled pipeline's argument list.
-struct HEDDLE_EXPORT Argument {
-    enum Kind { InputScalar, InputBuffer, OutputBuffer };
-
-    std::string name;
-    Kind kind = InputScalar;
-    uint8_t dimensions = 0;
-    Type type;
-
-    Argument() = default;
-    Argument(std::string argument_name, Kind argument_kind, const Type &argument_type, int argument_dimensions)
-        : name(std::move(argument_name)), kind(argument_kind), dimensions(static_cast<uint8_t>(argument_dimensions)),
-          type(argument_type) {}
-    Argument(const Parameter &parameter);
-    template <typename T, int Dims>
-    Argument(const Buffer<T, Dims> &buffer)
-        : Argument(buffer.name(), InputBuffer, buffer.type(), buffer.dimensions()) {}
-
-    bool is_buffer() const { return kind != InputScalar; }
-    bool is_scalar() const { return kind == InputScalar; }
-    bool is_input() const { return kind != OutputBuffer; }
-    bool is_output() const { return kind == OutputBuffer; }
 };
 
 } // namespace heddle

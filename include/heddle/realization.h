@@ -9,6 +9,7 @@ namespace heddle {
 class HEDDLE_EXPORT Realization {
 public:
     explicit Realization(const Buffer<> &only) : buffers_{only} {}
+    explicit Realization(std::initializer_list<Buffer<>> buffers) : buffers_(buffers) {}
     explicit Realization(std::vector<Buffer<>> buffers) : buffers_(std::move(buffers)) {}
 
     size_t size() const { return buffers_.size(); }
@@ -19,7 +20,7 @@ public:
     operator Buffer<T, Dims>() const {
         return only();
     }
-    int device_sync(heddle_context *context = nullptr) const;
+    int device_sync(Runtime::detail::ContextArgument context = {}) const;
 
 private:
     const Buffer<> &only() const;

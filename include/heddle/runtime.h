@@ -88,7 +88,8 @@ typedef int (*heddle_task)(heddle_context *context, int64_t index, void *closure
 
 struct halide_trace_event_t; // In heddle/trace.h.
 
-/// What a call runs with. Zero in a field means its default. The runtime only reads it, so calls may share one.
+/// What a call runs with. Zero in a field means its default: for a callback, the one in heddle/halide_handlers.h. The
+/// runtime only reads it, so calls may share one.
 struct heddle_context {
     uint32_t size;          ///< sizeof(heddle_context), by which fields can be added; 0 means up to `on_error`.
     int32_t device_ordinal; ///< Which GPU.
@@ -107,7 +108,7 @@ struct heddle_context {
     /// Called once for a call that fails, on the thread that made it. It must return.
     void (*on_error)(heddle_context *context, int status, const char *message);
 
-    /// Gets each line that print() makes, with its newline, on any thread. The default writes it to standard error.
+    /// Gets each line that print() makes, with its newline, on any thread. The default writes it to standard output.
     void (*print)(heddle_context *context, const char *text);
 
     /// Gets each traced event, on any thread, and returns an id for it, which later events name as their parent. The
@@ -119,10 +120,14 @@ struct heddle_context {
 HEDDLE_API void heddle_print(heddle_context *context, const char *text);
 HEDDLE_API int32_t heddle_trace(heddle_context *context, const struct halide_trace_event_t *event);
 
-// Each of the next two gives a buffer whose type and shape are set a new `storage`, with one reference.
+// Each of the next three gives a buffer whose type and shape are set a new `storage`, with one reference.
 
 /// Allocates uninitialised host memory, aligned to 128 bytes, and sets `host`.
 HEDDLE_API int heddle_buffer_allocate(heddle_context *context, heddle_buffer *buffer);
+
+/// The same with the caller's functions, which need not align. Null stands for malloc or free.
+HEDDLE_API int heddle_buffer_allocate_with(heddle_context *context, heddle_buffer *buffer, void *(*allocate)(size_t),
+                                           void (*deallocate)(void *));
 
 /// Tracks the caller's memory at `host`, which starts current. Bytes between its elements are never touched.
 HEDDLE_API int heddle_buffer_wrap_host(heddle_context *context, heddle_buffer *buffer);
@@ -168,6 +173,10 @@ HEDDLE_API int heddle_device_capability(heddle_context *context, int *capability
 
 /// Gives the system back the host memory, and the memory on the context's device, that is kept for reuse.
 HEDDLE_API int heddle_release_unused_memory(heddle_context *context);
+
+/// Whether freed device memory is kept for reuse, as it is at first. Turning that off gives back what was kept.
+HEDDLE_API int heddle_reuse_device_memory(int reuse);
+HEDDLE_API int heddle_reuses_device_memory(void);
 
 /// The built-in thread pool, in the form of heddle_context::parallel_for.
 HEDDLE_API int heddle_default_parallel_for(heddle_context *context, heddle_task task, int64_t begin, int64_t end,

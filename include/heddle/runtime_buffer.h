@@ -2,7 +2,7 @@
 //
 // Host access brings data back from the device by itself. Whatever could write (non-const element access, and data()
 // or for_each_value on non-const elements) makes the next use on a device upload again. Errors throw RuntimeError;
-// element access does not check its coordinates.
+// element access checks its coordinates only if HALIDE_RUNTIME_BUFFER_CHECK_INDICES is defined as 1.
 #pragma once
 
 #include <heddle/runtime_buffer_base.h>
@@ -38,7 +38,7 @@ public:
     using ElemType = T;
     static constexpr bool has_static_halide_type = !std::is_void_v<T>;
     static constexpr bool has_static_dimensions = Dims != AnyDims;
-    static constexpr halide_type_t static_halide_type() { return ElementType<Value>::value; }
+    static constexpr halide_type_t static_halide_type() { return halide_type_of<Value>(); }
     static constexpr int static_dimensions() { return Dims; }
 
     /// Has no memory.
@@ -86,9 +86,12 @@ public:
     /// The array's last index is dimension 0.
     template <typename Row, size_t N>
     explicit Buffer(Row (&array)[N])
-        : Buffer(ElementType<std::remove_const_t<std::remove_all_extents_t<Row>>>::value, array,
-                 array_sizes<Row[N]>()) {}
-    explicit Buffer(const halide_buffer_t &raw) : Buffer(Blank{}, raw.type, raw.dimensions) { wrap_raw(raw); }
+        : Buffer(halide_type_of<std::remove_const_t<std::remove_all_extents_t<Row>>>(), array, array_sizes<Row[N]>()) {}
+    /// Unless `ownership` is Unmanaged, it takes over freeing a plain structure's device memory.
+    explicit Buffer(const halide_buffer_t &raw, BufferDeviceOwnership ownership = BufferDeviceOwnership::Unmanaged)
+        : Buffer(Blank{}, raw.type, raw.dimensions) {
+        wrap_raw(raw, ownership);
+    }
 
     /// Shares `other`'s memory. What is not known statically is checked.
     template <typename T2, int D2, typename = std::enable_if_t<may_view<T2, D2>>>
@@ -149,22 +152,30 @@ public:
     static Buffer make_scalar(T *data) { return Buffer(data, std::vector<int>()); }
     /// New, dense memory with `other`'s mins, extents and nesting of dimensions.
     template <typename T2, int D2>
-    static Buffer make_with_shape_of(const Buffer<T2, D2> &other) {
+    static Buffer make_with_shape_of(const Buffer<T2, D2> &other, AllocateFunction allocate_fn = nullptr,
+                                     DeallocateFunction deallocate_fn = nullptr) {
         Buffer result(Blank{}, has_static_halide_type ? static_halide_type() : other.type(), other.dimensions());
         result.pack_like(other.raw_);
-        result.allocate();
+        result.allocate(allocate_fn, deallocate_fn);
         return result;
     }
 
     void reset() { *this = Buffer(); }
     Buffer alias() const { return *this; }
 
-    Buffer<Mutable, Dims> copy() const { return filled_from_this(Buffer<Mutable, Dims>::make_with_shape_of(*this)); }
-    Buffer<Mutable, Dims> copy_to_planar() const { return copy_in_order(nullptr); }
-    Buffer<Mutable, Dims> copy_to_interleaved() const {
+    Buffer<Mutable, Dims> copy(AllocateFunction allocate_fn = nullptr,
+                               DeallocateFunction deallocate_fn = nullptr) const {
+        return filled_from_this(Buffer<Mutable, Dims>::make_with_shape_of(*this, allocate_fn, deallocate_fn));
+    }
+    Buffer<Mutable, Dims> copy_to_planar(AllocateFunction allocate_fn = nullptr,
+                                         DeallocateFunction deallocate_fn = nullptr) const {
+        return copy_in_order(nullptr, allocate_fn, deallocate_fn);
+    }
+    Buffer<Mutable, Dims> copy_to_interleaved(AllocateFunction allocate_fn = nullptr,
+                                              DeallocateFunction deallocate_fn = nullptr) const {
         const std::vector<int> order{2, 0, 1};
         check_permutation(order, dimensions());
-        return copy_in_order(order.data());
+        return copy_in_order(order.data(), allocate_fn, deallocate_fn);
     }
     /// Copies the elements whose coordinates lie in both buffers.
     template <typename T2, int D2>
@@ -336,10 +347,11 @@ private:
         result.copy_from(*this);
         return result;
     }
-    Buffer<Mutable, Dims> copy_in_order(const int *order) const {
+    Buffer<Mutable, Dims> copy_in_order(const int *order, AllocateFunction allocate_fn,
+                                        DeallocateFunction deallocate_fn) const {
         Buffer<Mutable, Dims> result(type(), nullptr, dimensions(), raw_.dim);
         result.pack(order);
-        result.allocate();
+        result.allocate(allocate_fn, deallocate_fn);
         return filled_from_this(std::move(result));
     }
 
@@ -347,6 +359,8 @@ private:
     __attribute__((always_inline)) Element *address(bool writes, Ints... coordinates) const {
         static_assert(has_static_halide_type, "call as<T>() first");
         static_assert(!has_static_dimensions || static_cast<int>(sizeof...(Ints)) <= Dims, "too many coordinates");
+        const int position[] = {coordinates..., 0};
+        check_indices(position, sizeof...(Ints));
         auto *element = reinterpret_cast<Element *>(host(writes));
         [[maybe_unused]] const halide_dimension_t *d = raw_.dim;
         ((element += (int64_t{coordinates} - d->min) * d->wide_stride(), ++d), ...);
@@ -354,8 +368,18 @@ private:
     }
     Element *address_at(bool writes, const int *position) const {
         static_assert(has_static_halide_type, "call as<T>() first");
+        check_indices(position, dimensions());
         host(writes);
         return reinterpret_cast<Element *>(raw_.address_of(position));
+    }
+    __attribute__((always_inline)) void check_indices([[maybe_unused]] const int *position,
+                                                      [[maybe_unused]] int count) const {
+#if defined(HALIDE_RUNTIME_BUFFER_CHECK_INDICES) && HALIDE_RUNTIME_BUFFER_CHECK_INDICES
+        for (int d = 0; d < count; ++d)
+            if (position[d] < min(d) || position[d] > dim(d).max())
+                detail::fail(ErrorKind::Bounds, "The coordinate % is outside dimension %, which runs from % to %.",
+                             {position[d], d, min(d), dim(d).max()});
+#endif
     }
 };
 

@@ -1,99 +1,18 @@
 // The part of Runtime::Buffer that does not depend on its element type: shape, ownership and the device.
 #pragma once
 
-#include <heddle/error.h>
-#include <heddle/halide_abi.h>
+#include <heddle/runtime_buffer_parts.h>
 
-#include <initializer_list>
-#include <string>
 #include <utility>
 #include <vector>
 
-namespace heddle::Runtime {
-
-/// Throws RuntimeError, with the runtime's message, if `status` from the C ABI is an error.
-inline void check_status(int status) {
-    if (status < 0) throw RuntimeError(static_cast<ErrorKind>(-1 - status), heddle_last_error());
-}
-
-/// A halide_buffer_t in the form that the C ABI takes, for the length of a call. It borrows from the buffer.
-class NativeView {
-public:
-    NativeView() {} // NOLINT(modernize-use-equals-default): leaves the large shape uninitialised.
-    explicit NativeView(const halide_buffer_t *buffer, bool for_device = false, heddle_context *context = nullptr) {
-        bind(buffer, for_device, context);
-    }
-    NativeView(const NativeView &) = delete;
-    NativeView &operator=(const NativeView &) = delete;
-
-    /// `for_device` says that the call may use a GPU.
-    heddle_buffer *bind(const halide_buffer_t *buffer, bool for_device = false, heddle_context *context = nullptr) {
-        source_ = const_cast<halide_buffer_t *>(buffer);
-        view_.dim = shape_;
-        check_status(heddle_buffer_from_halide(context, source_, for_device, &view_));
-        return &view_;
-    }
-    heddle_buffer *get() { return &view_; }
-
-    /// After a pipeline's call: hands back the answer to a bounds query, and the dirty flag.
-    void finish() { check_status(heddle_buffer_to_halide(nullptr, &view_, source_)); }
-
-private:
-    halide_buffer_t *source_;
-    heddle_buffer view_;
-    heddle_dimension shape_[HEDDLE_MAX_DIMENSIONS];
-};
-
-namespace detail {
-
-[[noreturn]] __attribute__((cold, noinline)) inline void fail(ErrorKind kind, const char *format,
-                                                              std::initializer_list<long long> values = {}) {
-    std::string text;
-    const long long *value = values.begin();
-    for (; *format; ++format) *format == '%' ? text += std::to_string(*value++) : text += *format;
-    throw RuntimeError(kind, text);
-}
-
-inline std::string type_name(halide_type_t type) {
-    const char *names[] = {"int", "uint", "float", "handle", "bfloat"};
-    if (type.bits == 1) return "bool";
-    return (type.code <= halide_type_bfloat ? names[type.code] : "unknown") + std::to_string(type.bits);
-}
+namespace heddle::Runtime::detail {
 
 /// A view that shares its allocation with its copies. Its one representation is a halide_buffer_t, so that changes
 /// made through raw_buffer() take effect.
 class BufferBase {
 public:
-    class Dimension {
-    public:
-        explicit Dimension(const halide_dimension_t &dimension) : dimension_(dimension) {}
-        int min() const { return dimension_.min; }
-        int extent() const { return dimension_.extent; }
-        int max() const { return dimension_.min + (dimension_.extent - 1); }
-        int64_t wide_stride() const { return dimension_.wide_stride(); }
-        /// Throws if it needs more than 32 bits.
-        int stride() const {
-            if (dimension_.flags)
-                fail(ErrorKind::Resource, "The stride % does not fit an int.\nCall wide_stride().", {wide_stride()});
-            return dimension_.stride;
-        }
-
-        /// `for (int x : buffer.dim(0))` visits the coordinates.
-        struct iterator {
-            int64_t coordinate;
-            int operator*() const { return static_cast<int>(coordinate); }
-            bool operator!=(const iterator &other) const { return coordinate != other.coordinate; }
-            iterator &operator++() {
-                ++coordinate;
-                return *this;
-            }
-        };
-        iterator begin() const { return {min()}; }
-        iterator end() const { return {int64_t{min()} + extent()}; }
-
-    private:
-        halide_dimension_t dimension_;
-    };
+    using Dimension = BufferDimension;
 
     halide_type_t type() const { return raw_.type; }
     int dimensions() const { return raw_.dimensions; }
@@ -129,13 +48,25 @@ public:
         return contains(std::vector<int>{static_cast<int>(coordinates)...});
     }
 
-    /// Gives the shape new, uninitialised memory, letting go of the old.
-    void allocate() {
+    /// Gives the shape new, uninitialised memory, letting go of the old. The functions need not align.
+    void allocate(AllocateFunction allocate_fn = nullptr, DeallocateFunction deallocate_fn = nullptr) {
         deallocate();
         NativeView view(&raw_);
-        check_status(heddle_buffer_allocate(nullptr, view.get()));
+        check_status(heddle_buffer_allocate_with(nullptr, view.get(),
+                                                 allocate_fn ? allocate_fn : DefaultAllocator::allocate,
+                                                 deallocate_fn ? deallocate_fn : DefaultAllocator::deallocate));
         adopt(*view.get());
         owns_host_ = true;
+    }
+    /// For all later allocations, of any element type. Call these before other threads make buffers.
+    static void set_default_allocate_fn(AllocateFunction function) { DefaultAllocator::allocate = function; }
+    static void set_default_deallocate_fn(DeallocateFunction function) { DefaultAllocator::deallocate = function; }
+    /// Throws if the elements, packed, would need more than 2^63 bytes.
+    void check_overflow() const {
+        int64_t bytes = type().bytes();
+        for (int d = 0; d < dimensions(); ++d)
+            if (__builtin_mul_overflow(bytes, extent(d), &bytes))
+                fail(ErrorKind::Resource, "A buffer cannot have more than 2^63 bytes.");
     }
     /// Lets go of the memory and keeps the shape.
     void deallocate() noexcept {
@@ -195,42 +126,53 @@ public:
     void set_device_dirty(bool dirty = true) { set_dirty(HEDDLE_DEVICE, dirty); }
     bool has_device_allocation() const { return heddle_buffer_device_interface(NativeView(&raw_).get()); }
 
-    int copy_to_host(heddle_context *context = nullptr) const {
-        if (raw_.device) acquire(context, HEDDLE_HOST, false);
+    int copy_to_host(ContextArgument context = {}) const {
+        if (raw_.device) acquire(context.get(), HEDDLE_HOST, false);
         return 0;
     }
-    int copy_to_device(const heddle_device_interface *device, heddle_context *context = nullptr) {
+    int copy_to_device(const heddle_device_interface *device, ContextArgument context = {}) {
         device_address(device, false, context);
         return 0;
     }
-    int device_malloc(const heddle_device_interface *device, heddle_context *context = nullptr) {
+    int device_malloc(const heddle_device_interface *device, ContextArgument context = {}) {
         return copy_to_device(device, context);
     }
     /// Makes the device copy current and says where its element at the mins is, for kernels of your own.
-    uint64_t device_address(const heddle_device_interface *device, bool writes, heddle_context *context = nullptr) {
+    uint64_t device_address(const heddle_device_interface *device, bool writes, ContextArgument context = {}) {
         if (is_bounds_query()) allocate();
-        heddle_context on_device = with_device(context, device);
+        heddle_context on_device = context.on(device);
         return reinterpret_cast<uint64_t>(acquire(&on_device, HEDDLE_DEVICE, writes));
     }
     /// Uses the caller's memory, laid out like this buffer, as the device copy. Its contents count as current, unless
     /// this buffer's own host memory has been written.
-    int device_wrap_native(const heddle_device_interface *device, uint64_t address, heddle_context *context = nullptr) {
+    int device_wrap_native(const heddle_device_interface *device, uint64_t address, ContextArgument context = {}) {
         if (is_bounds_query()) allocate(); // Untouched pages cost nothing.
         const bool host_wins = owns_host_ && host_dirty();
-        heddle_context on_device = with_device(context, device);
+        heddle_context on_device = context.on(device);
         check_status(heddle_buffer_wrap_device(&on_device, NativeView(&raw_, true).get(), address));
         if (host_wins) set_host_dirty();
         return 0;
     }
     /// Brings the data back first if the device's is newer.
-    int device_free(heddle_context *context = nullptr) {
-        check_status(heddle_buffer_device_free(context, NativeView(&raw_).get()));
+    int device_free(ContextArgument context = {}) {
+        check_status(heddle_buffer_device_free(context.get(), NativeView(&raw_).get()));
         return 0;
     }
-    int device_detach_native(heddle_context *context = nullptr) { return device_free(context); }
+    int device_detach_native(ContextArgument context = {}) { return device_free(context); }
+    int device_and_host_malloc(const heddle_device_interface *device, ContextArgument context = {}) {
+        allocate();
+        return device_malloc(device, context);
+    }
+    int device_and_host_free(const heddle_device_interface * /*device*/, ContextArgument /*context*/ = {}) {
+        deallocate();
+        return 0;
+    }
+    BufferDeviceOwnership device_ownership() const {
+        return static_cast<BufferDeviceOwnership>(heddle_halide_device_ownership(&raw_));
+    }
     void device_deallocate() { device_free(); }
-    int device_sync(heddle_context *context = nullptr) const {
-        check_status(heddle_buffer_device_sync(context, NativeView(&raw_).get()));
+    int device_sync(ContextArgument context = {}) const {
+        check_status(heddle_buffer_device_sync(context.get(), NativeView(&raw_).get()));
         return 0;
     }
 
@@ -302,7 +244,7 @@ protected:
         check_status(heddle_buffer_wrap_host(nullptr, view.get()));
         adopt(*view.get());
     }
-    void wrap_raw(const halide_buffer_t &other) {
+    void wrap_raw(const halide_buffer_t &other, BufferDeviceOwnership ownership) {
         NativeView view(&other);
         for (int d = 0; d < dimensions(); ++d) {
             const heddle_dimension &given = view.get()->dim[d];
@@ -310,6 +252,8 @@ protected:
         }
         if (!other.device) return wrap(other.host);
         share(other);
+        if (ownership != BufferDeviceOwnership::Unmanaged && other.device_interface == heddle_halide_holder(0))
+            heddle_storage_release(other.storage());
         if (!raw_.host) raw_.host = static_cast<uint8_t *>(acquire(nullptr, HEDDLE_HOST, false));
     }
 
@@ -339,12 +283,6 @@ protected:
 
 private:
     static constexpr int inline_dimensions = 4;
-
-    static heddle_context with_device(const heddle_context *context, const heddle_device_interface *device) {
-        heddle_context result = context ? *context : heddle_context{};
-        if (device) result.device_interface = device;
-        return result;
-    }
 
     __attribute__((noinline)) void *acquire(heddle_context *context, int side, bool writes) const {
         void *address = nullptr;
@@ -405,5 +343,4 @@ protected:
     mutable halide_buffer_t raw_ = {0, heddle_halide_holder(1), nullptr, 0, {}, 0, small_shape_, nullptr};
 };
 
-} // namespace detail
-} // namespace heddle::Runtime
+} // namespace heddle::Runtime::detail

@@ -18,4 +18,17 @@ struct ElementType {
                                          std::is_same_v<T, bool> ? 1 : 8 * sizeof(T)};
 };
 
+#ifdef __FLT16_MANT_DIG__
+template <>
+struct ElementType<_Float16> {
+    static constexpr halide_type_t value{halide_type_float, 16};
+};
+#endif
+
 } // namespace heddle::Runtime
+
+/// Programs written for Halide specialise this instead.
+template <typename T>
+constexpr halide_type_t halide_type_of() {
+    return heddle::Runtime::ElementType<std::remove_cv_t<T>>::value;
+}

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+enum halide_target_feature_t : int; // In HalideRuntime.h.
+
 namespace heddle {
 
 /// Only CUDA can be compiled for. The others have names so that programs may mention them.
@@ -23,6 +25,11 @@ enum class DeviceAPI {
     Vulkan,
     WebGPU
 };
+
+inline constexpr DeviceAPI all_device_apis[] = {DeviceAPI::None,    DeviceAPI::Host,       DeviceAPI::Default_GPU,
+                                                DeviceAPI::CUDA,    DeviceAPI::OpenCL,     DeviceAPI::Metal,
+                                                DeviceAPI::Hexagon, DeviceAPI::HexagonDma, DeviceAPI::D3D12Compute,
+                                                DeviceAPI::Vulkan,  DeviceAPI::WebGPU};
 
 struct HEDDLE_EXPORT Target {
     enum OS { OSUnknown, Linux, Windows, OSX, Android, IOS, QuRT, NoOS, Fuchsia, WebAssemblyRuntime };
@@ -41,6 +48,7 @@ struct HEDDLE_EXPORT Target {
         AVX512_SapphireRapids, AVX512_Zen4, AVX512_Zen5, AVX10_1, X86APX,
 
         ARMv7s, NoNEON, ARMDotProd, ARMFp16, SVE, SVE2, SME2,
+        SME_SVL128, SME_SVL256, SME_SVL512, SME_SVL1024, SME_SVL2048,
         ARMv8a, ARMv81a, ARMv82a, ARMv83a, ARMv84a, ARMv85a, ARMv86a, ARMv87a, ARMv88a, ARMv89a,
 
         CUDA, CUDACapability30, CUDACapability32, CUDACapability35, CUDACapability50, CUDACapability61,
@@ -81,10 +89,14 @@ struct HEDDLE_EXPORT Target {
     static std::string feature_to_name(Feature feature);
     /// FeatureEnd for an unknown name.
     static Feature feature_from_name(const std::string &name);
+    /// FeatureEnd unless it is a power of two from 128 to 2048.
+    static Feature sme_svl_feature_from_bits(int width);
     std::string to_string() const;
 
     bool has_unknowns() const { return os == OSUnknown || arch == ArchUnknown || bits == 0; }
     bool has_feature(Feature feature) const { return feature < FeatureEnd && features_[feature]; }
+    bool has_feature(halide_target_feature_t feature) const { return has_feature(static_cast<Feature>(feature)); }
+    const std::bitset<FeatureEnd> &get_features_bitset() const { return features_; }
     bool features_any_of(const std::vector<Feature> &features) const;
     bool features_all_of(const std::vector<Feature> &features) const;
     void set_feature(Feature feature, bool value = true);
@@ -94,6 +106,8 @@ struct HEDDLE_EXPORT Target {
 
     bool has_gpu_feature() const;
     bool has_large_buffers() const { return bits == 64; }
+    /// In bytes.
+    int64_t maximum_buffer_size() const { return has_large_buffers() ? INT64_MAX : INT32_MAX; }
     /// Whether Heddle has a back end for the architecture, the system and the device.
     bool supported() const;
     bool supports_type(const Type &type, DeviceAPI device = DeviceAPI::None) const;
@@ -101,6 +115,10 @@ struct HEDDLE_EXPORT Target {
     DeviceAPI get_required_device_api() const;
     /// 80 for capability 8.0, or -1 without CUDA. If no capability is named: 90 when emulated, else 50.
     int get_cuda_capability_lower_bound() const;
+    /// 83 for ARMv8.3-A, or -1 if no version is named.
+    int get_arm_v8_lower_bound() const;
+    /// 12 for Vulkan 1.2, or -1 without Vulkan.
+    int get_vulkan_capability_lower_bound() const;
 
     /// How many values of the type fill a vector register.
     int natural_vector_size(const Type &type, SourceLocation where = SourceLocation::here()) const;
@@ -120,6 +138,7 @@ private:
 };
 
 HEDDLE_EXPORT std::ostream &operator<<(std::ostream &stream, const Target &target);
+HEDDLE_EXPORT std::ostream &operator<<(std::ostream &stream, DeviceAPI device);
 
 HEDDLE_EXPORT Target get_host_target();
 /// HEDDLE_TARGET, else HL_TARGET, else the host.
@@ -128,9 +147,14 @@ HEDDLE_EXPORT Target get_target_from_environment(SourceLocation where = SourceLo
 HEDDLE_EXPORT Target get_jit_target_from_environment(SourceLocation where = SourceLocation::here());
 /// Whether the target's device, if it has one, can be used on this machine.
 HEDDLE_EXPORT bool host_supports_target_device(const Target &target);
-/// CUDA's, or with `emulate` the emulator's. Throws if the target lacks that device.
+/// The one that DeviceAPI::Default_GPU stands for, or Host.
+HEDDLE_EXPORT DeviceAPI get_default_device_api_for_target(const Target &target);
+/// FeatureEnd for None, Host and Default_GPU.
+HEDDLE_EXPORT Target::Feature target_feature_for_device_api(DeviceAPI device);
+/// CUDA's, or with `emulate` the emulator's. If the target lacks that device it is null, or with `error_site`, which
+/// names the caller, an error.
 HEDDLE_EXPORT const heddle_device_interface *
 get_device_interface_for_device_api(DeviceAPI device, const Target &target = get_jit_target_from_environment(),
-                                    SourceLocation where = SourceLocation::here());
+                                    const char *error_site = nullptr, SourceLocation where = SourceLocation::here());
 
 } // namespace heddle

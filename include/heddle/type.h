@@ -54,6 +54,18 @@ public:
     constexpr bool is_scalar() const { return lanes() == 1; }
     constexpr bool is_vector() const { return lanes() != 1; }
 
+    /// Whether overflow is defined, and wraps.
+    constexpr bool can_overflow_int() const { return is_int() && bits() <= 16; }
+    constexpr bool can_overflow() const { return is_uint() || can_overflow_int(); }
+
+    /// Whether the value is an integer type's highest, or its lowest.
+    constexpr bool is_max(uint64_t value) const {
+        return is_int_or_uint() && bits() > 0 && value == (UINT64_MAX >> (64 - bits()) >> is_int());
+    }
+    constexpr bool is_max(int64_t value) const { return value > 0 && is_max(static_cast<uint64_t>(value)); }
+    constexpr bool is_min(uint64_t value) const { return is_uint() && value == 0; }
+    constexpr bool is_min(int64_t value) const { return is_int() ? is_max(~value) : is_uint() && value == 0; }
+
     /// Whether it holds every value of `other`, or that value, exactly.
     bool can_represent(Type other) const;
     bool can_represent(int64_t value) const;
@@ -94,7 +106,7 @@ constexpr Type Handle(int lanes = 1) {
 
 template <typename T>
 constexpr Type type_of() {
-    return Runtime::ElementType<std::remove_cv_t<T>>::value;
+    return halide_type_of<std::remove_cv_t<T>>();
 }
 
 HEDDLE_EXPORT std::ostream &operator<<(std::ostream &stream, const Type &type);

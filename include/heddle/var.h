@@ -18,6 +18,14 @@ public:
 
     /// The `n`th of the Vars that `_` stands for.
     static Var implicit(int n) { return {"_" + std::to_string(n)}; }
+    /// The `n` of an implicit Var, or -1.
+    static int implicit_index(const std::string &name);
+    int implicit_index() const { return implicit_index(name_); }
+    static bool is_placeholder(const std::string &name) { return name == "_"; }
+    bool is_placeholder() const { return is_placeholder(name_); }
+    /// `_` counts too.
+    static bool is_implicit(const std::string &name) { return is_placeholder(name) || implicit_index(name) >= 0; }
+    bool is_implicit() const { return is_implicit(name_); }
     /// A loop of one iteration around all the others of a stage.
     static Var outermost() { return {"__outermost"}; }
 

@@ -48,6 +48,8 @@ constexpr CpuFeature arm_features[] = {
     {ARMv81a, nullptr, "+v8.1a"},      {ARMv82a, nullptr, "+v8.2a"},    {ARMv83a, nullptr, "+v8.3a"},
     {ARMv84a, nullptr, "+v8.4a"},      {ARMv85a, nullptr, "+v8.5a"},    {ARMv86a, nullptr, "+v8.6a"},
     {ARMv87a, nullptr, "+v8.7a"},      {ARMv88a, nullptr, "+v8.8a"},    {ARMv89a, nullptr, "+v8.9a"},
+    {SME_SVL128, nullptr, nullptr},    {SME_SVL256, nullptr, nullptr},  {SME_SVL512, nullptr, nullptr},
+    {SME_SVL1024, nullptr, nullptr},   {SME_SVL2048, nullptr, nullptr},
 };
 
 /// Each allows what Heddle need not do, or asks for what it always does.

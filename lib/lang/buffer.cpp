@@ -1,6 +1,6 @@
 // How expressions read buffers, through an ImageParam or directly; and Realization.
-#include "lang/checks.h"
 #include "lang/define.h"
+#include "lang/parameter_data.h"
 
 #include <mutex>
 
@@ -67,8 +67,10 @@ ImageParam::ImageParam(Type type, int dimensions, const std::string &name, Sourc
     function_->frozen = true;
 }
 
-void ImageParam::set(const Buffer<> &buffer, SourceLocation where) {
-    require_constructed(*this, where);
+void heddle::Parameter::set_buffer(const Buffer<> &buffer, SourceLocation where) {
+    if (buffer_data_of(*this, where).is_output)
+        refuse(ErrorKind::Argument, where, fmt::format("{} is an output, so no Buffer can be bound to it.", name()),
+               "Pass the Buffer to realize().");
     if (buffer.defined() && (buffer.type() != type() || buffer.dimensions() != dimensions()))
         refuse(ErrorKind::Argument, where,
                fmt::format("The ImageParam {} is {} with {}, but the Buffer is {} with {}.", name(),
@@ -78,8 +80,17 @@ void ImageParam::set(const Buffer<> &buffer, SourceLocation where) {
     Handles::parameter(*this)->buffer = Handles::contents(buffer);
 }
 
+Buffer<> heddle::Parameter::buffer() const {
+    return Handles::bound_buffer(buffer_data_of(*this));
+}
+
+void ImageParam::set(const Buffer<> &buffer, SourceLocation where) {
+    require_constructed(*this, where);
+    set_buffer(buffer, where);
+}
+
 Buffer<> ImageParam::get() const {
-    return defined() ? Handles::bound_buffer(*Handles::parameter(*this)) : Buffer<>();
+    return defined() ? buffer() : Buffer<>();
 }
 
 void ImageParam::reset() {
@@ -131,7 +142,7 @@ const Buffer<> &Realization::only() const {
     return buffers_[0];
 }
 
-int Realization::device_sync(heddle_context *context) const {
+int Realization::device_sync(Runtime::detail::ContextArgument context) const {
     for (const Buffer<> &buffer : buffers_) buffer.device_sync(context);
     return 0;
 }

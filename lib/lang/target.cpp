@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <ostream>
 
 namespace heddle {
 
@@ -36,7 +37,9 @@ int named_capability(const Target &target) {
 /// 0 without a driver or a device.
 int device_capability() {
     int capability = 0;
-    return heddle_device_capability(nullptr, &capability) == HEDDLE_OK ? capability : 0;
+    heddle_context quiet{};
+    quiet.on_error = [](heddle_context *, int, const char *) {}; // Asking is no failure for a handler to hear of.
+    return heddle_device_capability(&quiet, &capability) == HEDDLE_OK ? capability : 0;
 }
 
 bool needs_other_device(const Target &target) {
@@ -75,6 +78,7 @@ Target from_environment(std::initializer_list<const char *> variables, SourceLoc
         const char *text = std::getenv(variable); // NOLINT(concurrency-mt-unsafe): Heddle never sets one.
         if (!text || *text == '\0') continue;
         try {
+            const Tentative tentative;
             return Target(text, {});
         } catch (const CompileError &error) {
             refuse(ErrorKind::Target, where, fmt::format("In the environment variable {}: {}", variable, error.what()),
@@ -153,6 +157,24 @@ int Target::get_cuda_capability_lower_bound() const {
     return has_feature(Emulate) ? 90 : 50;
 }
 
+int Target::get_arm_v8_lower_bound() const {
+    for (int minor = 0; minor <= ARMv89a - ARMv8a; minor++)
+        if (has_feature(static_cast<Feature>(ARMv8a + minor))) return 80 + minor;
+    return -1;
+}
+
+int Target::get_vulkan_capability_lower_bound() const {
+    if (!has_feature(Vulkan)) return -1;
+    if (has_feature(VulkanV10)) return 10;
+    return has_feature(VulkanV12) ? 12 : has_feature(VulkanV13) ? 13 : 10;
+}
+
+Target::Feature Target::sme_svl_feature_from_bits(int width) {
+    for (int step = 0; step <= SME_SVL2048 - SME_SVL128; step++)
+        if (width == 128 << step) return static_cast<Feature>(SME_SVL128 + step);
+    return FeatureEnd;
+}
+
 int Target::natural_vector_size(const Type &type, SourceLocation where) const {
     if (has_unknowns() || type.bits() == 0)
         refuse(ErrorKind::Target, where, "natural_vector_size() needs a complete Target and a Type.",
@@ -194,6 +216,27 @@ Target get_jit_target_from_environment(SourceLocation where) {
     for (const auto &[feature, capability] : cuda_capabilities)
         if (capability <= present) best = feature;
     return target.with_feature(best);
+}
+
+DeviceAPI get_default_device_api_for_target(const Target &target) {
+    using enum DeviceAPI;
+    for (const DeviceAPI device : {Metal, OpenCL, CUDA, Hexagon, HexagonDma, D3D12Compute, Vulkan, WebGPU})
+        if (target.supports_device_api(device) && (device != Hexagon || target.arch != Target::Hexagon)) return device;
+    return Host;
+}
+
+Target::Feature target_feature_for_device_api(DeviceAPI device) {
+    for (const auto &[feature, api] : devices)
+        if (api == device) return feature;
+    return Target::FeatureEnd;
+}
+
+std::ostream &operator<<(std::ostream &stream, DeviceAPI device) {
+    constexpr const char *names[] = {"",        "",          "<Default_GPU>", "<CUDA>",         "<OpenCL>",
+                                     "<Metal>", "<Hexagon>", "<HexagonDma>",  "<D3D12Compute>", "<Vulkan>",
+                                     "<WebGPU>"};
+    static_assert(std::size(names) == std::size(all_device_apis));
+    return stream << names[static_cast<int>(device)];
 }
 
 bool host_supports_target_device(const Target &target) {

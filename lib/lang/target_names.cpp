@@ -56,6 +56,11 @@ constexpr std::pair<Target::Feature, std::string_view> feature_names[] = {
     {Target::SVE, "sve"},
     {Target::SVE2, "sve2"},
     {Target::SME2, "sme2"},
+    {Target::SME_SVL128, "sme_svl128"},
+    {Target::SME_SVL256, "sme_svl256"},
+    {Target::SME_SVL512, "sme_svl512"},
+    {Target::SME_SVL1024, "sme_svl1024"},
+    {Target::SME_SVL2048, "sme_svl2048"},
     {Target::ARMv8a, "armv8a"},
     {Target::ARMv81a, "armv81a"},
     {Target::ARMv82a, "armv82a"},
@@ -223,6 +228,7 @@ Target::Target(const std::string &text, SourceLocation where) : Target(Parser(te
 
 bool Target::validate_target_string(const std::string &text) {
     try {
+        const Tentative tentative;
         return !Target(text).has_unknowns();
     } catch (const CompileError &) {
         return false;

@@ -3,6 +3,8 @@
 #include "lang/define.h"
 #include "lang/walk.h"
 
+#include <charconv>
+
 namespace heddle {
 
 using namespace lang;
@@ -37,6 +39,13 @@ Node domain_bound(const Expr &given, SourceLocation where) {
 } // namespace
 
 Var::Var() : name_(fresh_name('v')) {}
+
+int Var::implicit_index(const std::string &name) {
+    if (!name.starts_with('_')) return -1;
+    int index = -1;
+    const char *end = name.data() + name.size();
+    return std::from_chars(name.data() + 1, end, index).ptr == end && index >= 0 ? index : -1;
+}
 
 RVar::RVar() : name_(fresh_name('r')) {}
 

@@ -18,6 +18,16 @@ inline void invariant(bool holds, const char *what, SourceLocation where = Sourc
     if (!holds) internal_error(what, where);
 }
 
+/// While one lives, this thread's errors are only thrown, and no CompileTimeErrorReporter hears of them. Put one in
+/// each `try` that expects a refusal and recovers from it.
+class Tentative {
+public:
+    Tentative();
+    ~Tentative();
+    Tentative(const Tentative &) = delete;
+    Tentative &operator=(const Tentative &) = delete;
+};
+
 std::string join(const std::vector<std::string> &parts, const char *separator = ", ");
 
 } // namespace heddle

@@ -41,7 +41,8 @@ void write_and_close(int descriptor, const std::function<void(FILE *)> &write, b
         require(!std::ferror(file.get())); // The system's reason is better than the codec's.
         throw;
     }
-    require(std::fflush(file.get()) == 0 && (!durable || fsync(descriptor) == 0 || errno == EINVAL));
+    require(!std::ferror(file.get()) && std::fflush(file.get()) == 0 &&
+            (!durable || fsync(descriptor) == 0 || errno == EINVAL));
     require(std::fclose(file.release()) == 0);
 }
 

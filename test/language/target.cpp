@@ -1,5 +1,7 @@
 #include "language/meaning.h"
 
+#include <HalideRuntime.h>
+
 #include <cstdlib>
 
 using namespace heddle;
@@ -63,4 +65,30 @@ TEST_CASE("the environment names the target") {
     CHECK(get_target_from_environment() == Target("host-debug"));
     const Setting mistaken("HEDDLE_TARGET", "hots");
     CHECK_REFUSED("HEDDLE_TARGET", get_jit_target_from_environment());
+}
+
+TEST_CASE("the runtime's features are the Target's") {
+    CHECK(int{halide_target_feature_end} == Target::FeatureEnd);
+    CHECK(int{halide_target_feature_cuda_capability86} == Target::CUDACapability86);
+    CHECK(int{halide_target_feature_hvx_128} == Target::HVX_128);
+    CHECK(Target("arm-64-linux-arm_fp16").has_feature(halide_target_feature_arm_fp16));
+    CHECK(Target("x86-64-linux-avx-fma").get_features_bitset().count() == 2);
+    CHECK(Target::feature_to_name(Target::sme_svl_feature_from_bits(1024)) == "sme_svl1024");
+    CHECK(Target::sme_svl_feature_from_bits(384) == Target::FeatureEnd);
+}
+
+TEST_CASE("a target can be asked about back ends that cannot be compiled for") {
+    CHECK(Target("arm-64-linux-armv85a-armv83a").get_arm_v8_lower_bound() == 83);
+    CHECK(Target("arm-64-linux").get_arm_v8_lower_bound() == -1);
+    CHECK(Target("host-vulkan-vk_v12").get_vulkan_capability_lower_bound() == 12);
+    CHECK(Target("arm-32-android").maximum_buffer_size() == INT32_MAX);
+    CHECK(get_default_device_api_for_target(Target("host")) == DeviceAPI::Host);
+    CHECK(test::text_of(get_default_device_api_for_target(Target("host-cuda-opencl"))) == "<OpenCL>");
+    for (const DeviceAPI device : all_device_apis) {
+        const Target target = get_host_target().with_feature(target_feature_for_device_api(device));
+        if (device <= DeviceAPI::CUDA) continue;
+        CHECK((target.get_required_device_api() == device && !target.supported()));
+        CHECK_REFUSED("has no back end for", lambda(Expr(1)).compile_jit(target));
+    }
+    CHECK_REFUSED("has no back end for", lambda(Expr(1)).compile_jit(Target("wasm-32-wasmrt")));
 }

@@ -4,6 +4,8 @@
 #include <HalideBuffer.h>
 #include <halide_benchmark.h>
 
+#include <thread>
+
 using Catch::Matchers::ContainsSubstring;
 using Halide::Runtime::Buffer;
 

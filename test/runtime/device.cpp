@@ -6,6 +6,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <filesystem>
+#include <thread>
+
 using namespace heddle::test;
 using Catch::Matchers::ContainsSubstring;
 using heddle::Runtime::Buffer;

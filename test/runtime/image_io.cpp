@@ -1,8 +1,5 @@
 // Image files.
-#include "support/catch.h"
-
-#include <HalideBuffer.h>
-#include <halide_image_io.h>
+#include "folder.h"
 
 #include <jpeglib.h>
 #include <sys/resource.h>
@@ -14,24 +11,12 @@
 using Catch::Matchers::ContainsSubstring;
 using Halide::Runtime::Buffer;
 using namespace Halide::Tools;
+using heddle::test::contents;
+using heddle::test::Folder;
+using heddle::test::load_any;
 namespace fs = std::filesystem;
 
 namespace {
-
-struct Folder {
-    const fs::path folder = fs::temp_directory_path() / ("heddle-images-" + std::to_string(getpid()));
-    Folder() { fs::create_directories(folder); }
-    ~Folder() { fs::remove_all(folder); }
-    std::string at(const char *name) const { return folder / name; }
-};
-
-std::string contents(const std::string &path) {
-    return (std::ostringstream() << std::ifstream(path).rdbuf()).str();
-}
-
-Buffer<> load_any(const std::string &path) {
-    return load_image(path);
-}
 
 template <typename T>
 Buffer<T> gradient(int channels) {
@@ -147,8 +132,8 @@ TEST_CASE_METHOD(Folder, "Samples convert over their whole range") {
 
 TEST_CASE_METHOD(Folder, "Damaged files are refused by name") {
     const std::string path = at(GENERATE("a.png", "a.jpg"));
-    CHECK_THROWS_WITH(load_any(path), ContainsSubstring(path) && ContainsSubstring("No such file") &&
-                                          ContainsSubstring("image_io.cpp:"));
+    CHECK_THROWS_WITH(load_any(path),
+                      ContainsSubstring(path) && ContainsSubstring("No such file") && ContainsSubstring("folder.h:"));
     save_image(gradient<uint8_t>(3), path);
     const std::string whole = contents(path);
     for (size_t size = 0; size < whole.size(); size += 7) {

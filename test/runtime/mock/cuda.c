@@ -24,6 +24,7 @@ _Static_assert((int)CUDA_OUT_OF_MEMORY == (int)CUDA_ERROR_OUT_OF_MEMORY, "out of
 static char object; // Every handle is its address.
 static _Thread_local CUcontext current;
 static int shared_limit = 48 << 10;
+__attribute__((visibility("default"))) int mock_trims;
 
 /// Does `action`, and succeeds, only in a context and if `valid`.
 #define IN_CONTEXT(valid, action)                                                                                      \
@@ -52,7 +53,7 @@ CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties) {
     IN_CONTEXT(properties->location.type == CU_MEM_LOCATION_TYPE_DEVICE, *pool = (CUmemoryPool)&object);
 }
 CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void *value) { IN_CONTEXT(pool, ); }
-CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t keep) { IN_CONTEXT(pool, ); }
+CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t keep) { IN_CONTEXT(pool, ++mock_trims); }
 CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t bytes, CUmemoryPool pool, CUstream stream) {
     return cuMemAlloc(address, bytes);
 }
