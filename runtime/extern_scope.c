@@ -45,6 +45,14 @@ int heddle_is_in_extern(void) {
     return scope.depth != 0;
 }
 
+heddle_context heddle_context_on(const heddle_device_interface *device) {
+    const heddle_context *running = context_or_default(scope.context);
+    const bool is_holder = device && !device->allocate;
+    return (heddle_context){.device_ordinal = running->device_ordinal,
+                            .device_interface = device && !is_holder ? device : running->device_interface,
+                            .stream = running->stream};
+}
+
 int heddle_record_extern_message(const char *text) {
     if (!scope.depth) return 0;
     if (text != scope.message) snprintf(scope.message, sizeof scope.message, "%s", text);

@@ -26,6 +26,9 @@ heddle_context *heddle_extern_context(void);
 
 int heddle_is_in_extern(void);
 
+/// For a call that was given no context: the innermost scope's GPU and stream, and `device` or else that scope's.
+heddle_context heddle_context_on(const heddle_device_interface *device);
+
 /// Keeps `text` as the innermost scope's message. Returns 0 if there is no scope.
 int heddle_record_extern_message(const char *text);
 

@@ -1,4 +1,5 @@
 // halide_buffer_t to heddle_buffer and back.
+#include "extern_scope.h"
 #include "storage.h"
 
 #include <heddle/halide_abi.h>
@@ -91,7 +92,7 @@ int heddle_buffer_to_halide(heddle_context *context, const heddle_buffer *from, 
 int heddle_halide_copy(halide_buffer_t *buffer, int to_side, const heddle_device_interface *device) {
     heddle_dimension shape[HEDDLE_MAX_DIMENSIONS];
     heddle_buffer view = {.dim = shape};
-    heddle_context context = {.device_interface = device};
+    heddle_context context = heddle_context_on(device);
     int status = heddle_buffer_from_halide(&context, buffer, to_side == HEDDLE_DEVICE, &view);
     if (!status && to_side == HEDDLE_HOST && !view.host)
         status = heddle_rt_fail(&context, HEDDLE_ERROR_ARGUMENT, "The halide_buffer_t has no host memory to copy to.");
@@ -102,7 +103,7 @@ int heddle_halide_copy(halide_buffer_t *buffer, int to_side, const heddle_device
 int heddle_halide_wrap_device(halide_buffer_t *buffer, const heddle_device_interface *device, uint64_t address) {
     heddle_dimension shape[HEDDLE_MAX_DIMENSIONS];
     heddle_buffer view = {.dim = shape};
-    heddle_context context = {.device_interface = device};
+    heddle_context context = heddle_context_on(device);
     const bool host_wins = buffer && buffer->host && (buffer->flags & halide_buffer_flag_host_dirty);
     int status = heddle_buffer_from_halide(&context, buffer, false, &view);
     if (status) return status;

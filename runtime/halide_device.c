@@ -4,15 +4,6 @@
 
 #include <heddle/halide_abi.h>
 
-/// Inside an extern function, work goes to the running call's device and stream.
-static heddle_context context_on(const heddle_device_interface *device) {
-    const heddle_context *running = context_or_default(heddle_extern_context());
-    const bool is_holder = device && !device->allocate;
-    return (heddle_context){.device_ordinal = running->device_ordinal,
-                            .device_interface = device && !is_holder ? device : running->device_interface,
-                            .stream = running->stream};
-}
-
 static int check_covers(heddle_context *context, const heddle_buffer *from, const heddle_buffer *to) {
     for (int d = 0; from->dimensions == to->dimensions && d < to->dimensions; ++d) {
         const heddle_dimension have = from->dim[d], need = to->dim[d];
@@ -29,7 +20,7 @@ static int check_covers(heddle_context *context, const heddle_buffer *from, cons
 int heddle_halide_buffer_copy(halide_buffer_t *from, const heddle_device_interface *device, halide_buffer_t *to) {
     heddle_dimension from_shape[HEDDLE_MAX_DIMENSIONS], to_shape[HEDDLE_MAX_DIMENSIONS];
     heddle_buffer source = {.dim = from_shape}, target = {.dim = to_shape};
-    heddle_context context = context_on(device);
+    heddle_context context = heddle_context_on(device);
     int status = heddle_buffer_from_halide(&context, from, false, &source);
     if (!status) status = heddle_buffer_from_halide(&context, to, device != NULL, &target);
     if (!status) status = check_covers(&context, &source, &target);
@@ -44,13 +35,13 @@ uint64_t heddle_halide_device_address(halide_buffer_t *buffer) {
     heddle_buffer view = {.dim = shape};
     if (heddle_buffer_from_halide(NULL, buffer, false, &view)) return 0;
     const heddle_device_interface *device = heddle_buffer_device_interface(&view);
-    heddle_context context = context_on(device);
+    heddle_context context = heddle_context_on(device);
     void *address = NULL;
     return device && !heddle_buffer_acquire(&context, &view, HEDDLE_DEVICE, false, &address) ? (uintptr_t)address : 0;
 }
 
 int heddle_halide_device_sync_all(const heddle_device_interface *device) {
-    heddle_context context = context_on(device);
+    heddle_context context = heddle_context_on(device);
     return device_of(&context)->synchronize(&context, true);
 }
 

@@ -70,10 +70,12 @@ static int32_t print_event(heddle_context *context, void *user, const halide_tra
     return (int32_t)(__atomic_fetch_add(&events, 1, __ATOMIC_RELAXED) % INT32_MAX) + 1;
 }
 
-static int32_t trace_for(heddle_context *context, void *user, const halide_trace_event_t *event) {
-    if (OWN(context, trace)) return context->trace(context, event);
+static int32_t trace_for(heddle_context *context, void *user, const halide_trace_event_t *given) {
+    halide_trace_event_t event = *given;
+    event.lanes = event.type.lanes;
+    if (OWN(context, trace)) return context->trace(context, &event);
     const halide_trace_t handler = INSTALLED(trace);
-    return handler ? handler(user, event) : print_event(context, user, event);
+    return handler ? handler(user, &event) : print_event(context, user, &event);
 }
 
 int32_t heddle_trace(heddle_context *context, const halide_trace_event_t *event) {

@@ -1,6 +1,8 @@
 // Making and freeing storage, and keeping its copies coherent.
 #include "storage.h"
 
+#include "extern_scope.h"
+
 #include <stdlib.h>
 
 static uint32_t freshness_of(const heddle_storage *storage) {
@@ -155,6 +157,8 @@ int heddle_rt_acquire(heddle_context *context, const char *name, const heddle_bu
 int heddle_buffer_acquire(heddle_context *context, const heddle_buffer *buffer, int side, int writes, void **address) {
     span bytes;
     void *unused = NULL;
+    heddle_context running = heddle_context_on(NULL);
+    if (!context) context = &running;
     const int status = heddle_checked_span(context, buffer, &bytes);
     return status ? status : heddle_rt_acquire(context, "buffer", buffer, side, writes, address ? address : &unused);
 }
@@ -266,10 +270,11 @@ void heddle_buffer_mark_clean(const heddle_buffer *buffer, int side) {
 int heddle_buffer_device_sync(heddle_context *context, const heddle_buffer *buffer) {
     if (!buffer || !buffer->storage) return HEDDLE_OK;
     heddle_storage *storage = buffer->storage;
+    heddle_context running = heddle_context_on(NULL);
     int status = HEDDLE_OK;
     pthread_mutex_lock(&storage->lock);
     for (mirror *copy = &storage->first; copy && copy->device && !status; copy = copy->next)
-        status = heddle_wait_for(context_or_default(context), copy);
+        status = heddle_wait_for(context ? context : &running, copy);
     pthread_mutex_unlock(&storage->lock);
     return status;
 }
@@ -277,9 +282,10 @@ int heddle_buffer_device_sync(heddle_context *context, const heddle_buffer *buff
 int heddle_buffer_device_free(heddle_context *context, const heddle_buffer *buffer) {
     if (!buffer || !buffer->storage) return HEDDLE_OK;
     heddle_storage *storage = buffer->storage;
+    heddle_context running = heddle_context_on(NULL);
     int status = HEDDLE_OK;
     pthread_mutex_lock(&storage->lock);
-    if (storage->first.device && !(status = make_host_current(context_or_default(context), "buffer", storage))) {
+    if (storage->first.device && !(status = make_host_current(context ? context : &running, "buffer", storage))) {
         heddle_free_mirrors(storage);
         set_freshness(storage, HEDDLE_HOST_NEWER);
     }

@@ -32,7 +32,7 @@ HEDDLE_API halide_do_par_for_t heddle_halide_set_custom_do_par_for(halide_do_par
 // From inside an extern function, these use the running call's handlers; otherwise the process's.
 
 HEDDLE_API void heddle_halide_print(void *user_context, const char *text);
-/// Inside an extern function it makes the call fail, with this message, once the function returns.
+/// Inside an extern function it only keeps the message, for the failure of the running call.
 HEDDLE_API void heddle_halide_error(void *user_context, const char *message);
 HEDDLE_API int32_t heddle_halide_trace(void *user_context, const halide_trace_event_t *event);
 HEDDLE_API void *heddle_halide_malloc(void *user_context, size_t bytes);

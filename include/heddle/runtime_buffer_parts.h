@@ -117,10 +117,11 @@ public:
         take_stream(user, 0);
     }
 
-    heddle_context *get() { return given_ ? given_ : &own_; }
+    /// Null unless something was chosen, so that inside an extern function the running call's stream is used.
+    heddle_context *get() { return given_ || (!own_.stream && own_.device_ordinal == 0) ? given_ : &own_; }
     /// A copy for `device`, unless that is null.
     heddle_context on(const heddle_device_interface *device) {
-        heddle_context result = *get();
+        heddle_context result = given_ ? *given_ : own_;
         if (device) result.device_interface = device;
         return result;
     }

@@ -29,4 +29,5 @@ typedef struct halide_trace_event_t {
     int32_t parent_id;   ///< What the handler returned for the event that this one is inside.
     int32_t value_index; ///< The Tuple element.
     int32_t dimensions;  ///< How many `coordinates` there are.
+    int32_t lanes;       ///< `type.lanes`, where later versions of Halide have it. heddle_trace fills it in.
 } halide_trace_event_t;

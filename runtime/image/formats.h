@@ -5,7 +5,6 @@
 #include <heddle/image_io.h>
 
 #include <cstdio>
-#include <cstring>
 #include <string_view>
 
 namespace heddle::image {
@@ -36,7 +35,7 @@ public:
     template <typename T>
     T number() {
         T value;
-        std::memcpy(&value, take(sizeof value).data(), sizeof value);
+        take(sizeof value).copy(reinterpret_cast<char *>(&value), sizeof value);
         return value;
     }
     /// Checks that the file has that many elements before it allocates.

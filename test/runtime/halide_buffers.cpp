@@ -1,5 +1,6 @@
 // Runtime::Buffer's allocators and device methods, and the C calls on a plain halide_buffer_t.
 #include "devices.h"
+#include "runtime/extern_scope.h"
 
 #include <HalideBuffer.h>
 #include <HalideRuntimeCuda.h>
@@ -114,6 +115,27 @@ TEST_CASE("halide_buffer_copy fills its destination on either side") {
     CHECK((halide_device_sync_global(nullptr, &fake_device) == 0 && fake_counts.waits == waits + 1));
     CHECK(Buffer<int>(part, BufferDeviceOwnership::Allocated).has_device_allocation());
     CHECK(fake_counts.live == 0);
+}
+
+TEST_CASE("An extern function's copies are on the running call's stream") {
+    static std::vector<void *> streams;
+    static heddle_device_interface noting = fake_device;
+    noting.copy_to_host = [](heddle_context *context, void *to, uint64_t from, uint64_t bytes) {
+        streams.push_back(context->stream);
+        return fake_device.copy_to_host(context, to, from, bytes);
+    };
+    heddle_context running{.device_interface = &noting, .stream = &streams};
+    Buffer<int> buffer = Buffer<int>(3).fill(4);
+    buffer.copy_to_device(&noting, &running);
+    heddle_context *previous = heddle_rt_enter_extern(&running);
+    buffer.set_device_dirty();
+    halide_copy_to_host(nullptr, buffer);
+    buffer.set_device_dirty();
+    buffer.copy_to_host();
+    buffer.set_device_dirty();
+    CHECK(buffer.all_equal(4));
+    heddle_rt_leave_extern(previous);
+    CHECK(streams == std::vector<void *>(3, &streams));
 }
 
 TEST_CASE("Device memory goes back to the driver at once when reuse is off", "[driver]") {

@@ -130,8 +130,9 @@ TEST_CASE_METHOD(Handlers, "The default trace prints events as Halide does") {
     CHECK(line(halide_trace_end_realization, {halide_type_int, 32}, 0) == "End realization f.1(0, 1)\n");
     CHECK(line(halide_trace_tag, {halide_type_int, 32}, 0, "100%s") == "Tag f.1() tag = \"100%s\"\n");
 
-    halide_set_custom_trace([](void *, const halide_trace_event_t *event) { return event->value_index; });
-    const halide_trace_event_t event{.value_index = 42};
+    halide_set_custom_trace(
+        [](void *, const halide_trace_event_t *event) { return event->value_index + event->lanes; });
+    const halide_trace_event_t event{.type = {halide_type_int, 8, 2}, .value_index = 40};
     CHECK((heddle_trace(nullptr, &event) == 42 && halide_trace(nullptr, &event) == 42));
 }
 
