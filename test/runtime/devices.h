@@ -8,7 +8,9 @@
 
 #include <heddle/runtime_buffer.h>
 
+#include <atomic>
 #include <bit>
+#include <cstring>
 
 namespace heddle::test {
 

@@ -23,7 +23,8 @@ int live_blocks = 0;
 
 void *allocate_unaligned(size_t bytes) {
     ++live_blocks;
-    return static_cast<char *>(std::malloc(bytes + 1)) + 1;
+    char *block = static_cast<char *>(std::malloc(bytes + 1));
+    return block + 1;
 }
 
 void free_unaligned(void *memory) {

@@ -7,6 +7,8 @@
 #include <HalideRuntime.h>
 #include <halide_malloc_trace.h>
 
+#include <atomic>
+
 using Catch::Matchers::ContainsSubstring;
 
 namespace {
@@ -140,7 +142,8 @@ TEST_CASE_METHOD(Handlers, "A custom malloc need not align, and its memory goes 
     static int live = 0;
     halide_set_custom_malloc([](void *, size_t bytes) -> void * {
         ++live;
-        return static_cast<char *>(std::malloc(bytes + 1)) + 1;
+        char *block = static_cast<char *>(std::malloc(bytes + 1));
+        return block + 1;
     });
     halide_set_custom_free([](void *, void *memory) {
         --live;
