@@ -70,9 +70,11 @@ struct Buffer {
     bool small_offsets = false; ///< Every offset that is accessed lies within +-(2^31 - 2^20).
     bool per_thread = false;    ///< In a kernel, no two threads touch the same element.
     bool in_registers = false;  ///< Stack: by the end of lowering, every lane's offset is a constant.
-    int alignment = 1;          ///< In bytes, of offset 0. For an Argument, on the device; on the host, the type's.
-    int stack_bytes = 0;        ///< Heap: if it turns out to need no more than this, it goes on the stack instead.
-    Expr shared_offset;         ///< Shared: where it starts in the block's shared memory, in bytes.
+    /// Its elements are partial results that all merge into one, so any of them may take any contribution.
+    bool only_total_matters = false;
+    int alignment = 1;   ///< In bytes, of offset 0. For an Argument, on the device; on the host, the type's.
+    int stack_bytes = 0; ///< Heap: if it turns out to need no more than this, it goes on the stack instead.
+    Expr shared_offset;  ///< Shared: where it starts in the block's shared memory, in bytes.
 };
 
 struct Node {

@@ -20,7 +20,8 @@ public:
     Accumulator(StatementBuilder &builder, const Accumulation &job)
         : builder_(builder), job_(job), arena_(builder.plan.arena), slot_loops_(find_slot_loops(job)),
           slot_(slot_of(job, slot_loops_, arena_)),
-          own_(job.stage.name + ".partial", job.combiner, Memory::Stack, slot_.count) {}
+          own_(job.stage.name + ".partial", job.combiner, Memory::Stack, slot_.count,
+               job.enclosing_vectors.empty() && llvm::all_of(slot_loops_, std::mem_fn(&Loop::is_reduced))) {}
 
     Stmt run() {
         emit(slot_loops_, own_.store(slot_.index, job_.combiner.identity()));

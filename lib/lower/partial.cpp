@@ -55,12 +55,14 @@ std::vector<Expr> Combiner::finish(llvm::ArrayRef<Expr> old, const Partial &tota
     return values;
 }
 
-Partials::Partials(const std::string &name, const Combiner &combiner, Memory memory, Expr count)
+Partials::Partials(const std::string &name, const Combiner &combiner, Memory memory, Expr count,
+                   bool only_total_matters)
     : combiner_(combiner), count_(count) {
     for (Expr element : combiner.identity()) {
         Buffer *buffer = count.arena().new_buffer(name, element.type(), memory);
         buffer->small_offsets = count->range.max <= plan::small_offset_limit;
         buffer->per_thread = memory == Memory::Stack;
+        buffer->only_total_matters = only_total_matters;
         buffer->alignment = 16;
         buffers_.push_back(buffer);
     }

@@ -32,7 +32,8 @@ private:
 /// An array of partial results.
 class Partials {
 public:
-    Partials(const std::string &name, const Combiner &combiner, ir::Memory memory, ir::Expr count);
+    Partials(const std::string &name, const Combiner &combiner, ir::Memory memory, ir::Expr count,
+             bool only_total_matters = false);
 
     Partial load(ir::Expr offset) const;
     ir::Stmt store(ir::Expr offset, const Partial &value) const;
