@@ -83,16 +83,6 @@ Value *integer_to_float(Builder &b, Expr from, ir::Type to, Value *x) {
     return to_held(b, to, round_to_odd(b, convert(b.getDoubleTy())));
 }
 
-/// Clamps in the operand's own width, the form in which back ends recognise a saturating pack.
-Value *saturate(Builder &b, ir::Type from, ir::Type to, Value *x) {
-    const int from_digits = bits_of(x) - from.is_signed(), to_digits = to.bits - to.is_signed();
-    if (from.is_signed() && !to.is_signed()) x = b.maximum(x, integer_like(x, 0));
-    if (to_digits >= from_digits) return x;
-    const auto max = static_cast<int64_t>((uint64_t{1} << to_digits) - 1);
-    if (from.is_signed() && to.is_signed()) x = b.maximum(x, integer_like(x, -max - 1));
-    return b.minimum(x, integer_like(x, max), from.is_signed());
-}
-
 /// What clamping by constants shows of a float.
 struct FloatBounds {
     double low = -INFINITY, high = INFINITY;
@@ -158,6 +148,15 @@ Value *float_to_integer(Builder &b, Expr e, Value *x) {
 }
 
 } // namespace
+
+Value *saturate(Builder &b, ir::Type from, ir::Type to, Value *x) {
+    const int from_digits = bits_of(x) - from.is_signed(), to_digits = to.bits - to.is_signed();
+    if (from.is_signed() && !to.is_signed()) x = b.maximum(x, integer_like(x, 0));
+    if (to_digits >= from_digits) return x;
+    const auto max = static_cast<int64_t>((uint64_t{1} << to_digits) - 1);
+    if (from.is_signed() && to.is_signed()) x = b.maximum(x, integer_like(x, -max - 1));
+    return b.minimum(x, integer_like(x, max), from.is_signed());
+}
 
 Value *to_computed(Builder &b, ir::Type type, Value *held) {
     if (type.bits != 16) return held;

@@ -1,3 +1,4 @@
+#include "codegen/elementary.h"
 #include "codegen/operations.h"
 #include "support/diagnostics.h"
 
@@ -53,36 +54,6 @@ Value *lane_by_lane(Builder &b, llvm::ArrayRef<Value *> operands,
     return result;
 }
 
-Value *call_library(Builder &b, Op op, llvm::ArrayRef<Value *> operands) {
-    llvm::Type *type = operands[0]->getType(), *element = type->getScalarType();
-    const std::string name =
-        fmt::format("{}{}{}", b.traits.gpu ? "__nv_" : "", library_name(op), element->isFloatTy() ? "f" : "");
-    auto call = [&](Builder &in, llvm::ArrayRef<Value *> scalars) {
-        llvm::CallInst *result = in.call_external(name, element, scalars);
-        result->setDoesNotAccessMemory(); // Nothing reads errno.
-        result->addFnAttr(llvm::Attribute::WillReturn);
-        result->addFnAttr(llvm::Attribute::NoBuiltin);
-        return result;
-    };
-    if (b.traits.gpu || !type->isVectorTy()) {
-        return lane_by_lane(b, operands, [&](llvm::ArrayRef<Value *> scalars) { return call(b, scalars); });
-    }
-    return b.call_shared(name, type, operands, llvm::MemoryEffects::none(), [&](Builder &in, auto vectors) {
-        llvm::SmallVector<Value *, 2> arrays;
-        for (Value *vector : vectors) {
-            arrays.push_back(in.CreateAlloca(type));
-            in.CreateStore(vector, arrays.back());
-        }
-        in.for_each_set_bit(integer(in.getIntNTy(lanes_of(vectors[0])), -1), [&](Value *lane) {
-            llvm::SmallVector<Value *, 2> scalars;
-            for (Value *array : arrays) scalars.push_back(in.CreateLoad(element, in.CreateGEP(element, array, lane)));
-            Value *result = call(in, scalars);
-            in.CreateStore(result, in.CreateGEP(element, arrays[0], lane));
-        });
-        return in.CreateLoad(type, arrays[0]);
-    });
-}
-
 /// FastInverse or FastInverseSqrt.
 Value *estimate(Builder &b, Expr e, Value *x) {
     const bool root = e.op() == Op::FastInverseSqrt;
@@ -105,10 +76,7 @@ Value *compute(Builder &b, Expr e, llvm::ArrayRef<Value *> operands) {
     Value *x = operands[0], *y = operands.back();
     // Before any flag is set: their steps must not be reordered.
     if (!b.traits.gpu && bits_of(x) == 32 && !e->strict) {
-        if (e.op() == Op::Exp) return inline_exp(b, x);
-        if (e.op() == Op::Log) return inline_log(b, x);
-        // For one value, libm's pow is quicker.
-        if (e.op() == Op::Pow && lanes_of(x) > 1) return inline_pow(b, x, y);
+        if (Value *result = elementary_function(b, e.op(), x, y)) return result;
     }
     const llvm::IRBuilderBase::FastMathFlagGuard restore(b);
     b.setFastMathFlags(flags_for(b, e));
@@ -164,6 +132,36 @@ Value *compute_on_bits(Builder &b, Expr e, Value *x, Value *y) {
 }
 
 } // namespace
+
+Value *call_library(Builder &b, Op op, llvm::ArrayRef<Value *> operands) {
+    llvm::Type *type = operands[0]->getType(), *element = type->getScalarType();
+    const std::string name =
+        fmt::format("{}{}{}", b.traits.gpu ? "__nv_" : "", library_name(op), element->isFloatTy() ? "f" : "");
+    auto call = [&](Builder &in, llvm::ArrayRef<Value *> scalars) {
+        llvm::CallInst *result = in.call_external(name, element, scalars);
+        result->setDoesNotAccessMemory(); // Nothing reads errno.
+        result->addFnAttr(llvm::Attribute::WillReturn);
+        result->addFnAttr(llvm::Attribute::NoBuiltin);
+        return result;
+    };
+    if (b.traits.gpu || !type->isVectorTy()) {
+        return lane_by_lane(b, operands, [&](llvm::ArrayRef<Value *> scalars) { return call(b, scalars); });
+    }
+    return b.call_shared(name, type, operands, llvm::MemoryEffects::none(), [&](Builder &in, auto vectors) {
+        llvm::SmallVector<Value *, 2> arrays;
+        for (Value *vector : vectors) {
+            arrays.push_back(in.CreateAlloca(type));
+            in.CreateStore(vector, arrays.back());
+        }
+        in.for_each_set_bit(integer(in.getIntNTy(lanes_of(vectors[0])), -1), [&](Value *lane) {
+            llvm::SmallVector<Value *, 2> scalars;
+            for (Value *array : arrays) scalars.push_back(in.CreateLoad(element, in.CreateGEP(element, array, lane)));
+            Value *result = call(in, scalars);
+            in.CreateStore(result, in.CreateGEP(element, arrays[0], lane));
+        });
+        return in.CreateLoad(type, arrays[0]);
+    });
+}
 
 Value *float_operation(Builder &b, Expr e, llvm::ArrayRef<Value *> operands) {
     const ir::Type type = e[0].type();

@@ -127,7 +127,8 @@ Traits prepare_host_module(llvm::Module &module, const Options &options) {
     module.setTargetTriple(triple);
     module.setDataLayout(triple.computeDataLayout());
 
-    Traits traits{.x86 = triple.isX86(), .half_conversions = true, .fast_math = options.fast_math};
+    Traits traits{
+        .x86 = triple.isX86(), .half_conversions = true, .fused_multiply_add = true, .fast_math = options.fast_math};
     if (!traits.x86) return traits;
     const std::unique_ptr<llvm::MCSubtargetInfo> cpu(
         target.createMCSubtargetInfo(triple, cpu_name(options), options.features));
@@ -136,6 +137,8 @@ Traits prepare_host_module(llvm::Module &module, const Options &options) {
             return name == feature.Key && cpu->hasFeature(feature.Value);
         });
     };
+    traits.fused_multiply_add = has("fma") || has("fma4");
+    traits.ssse3 = has("ssse3");
     traits.avx2 = has("avx2");
     traits.avx512 = has("avx512bw") && has("avx512vl");
     traits.byte_permutes = traits.avx512 && has("avx512vbmi");

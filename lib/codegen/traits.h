@@ -6,12 +6,14 @@ namespace heddle::codegen {
 struct Traits {
     bool gpu = false;
     bool x86 = false;
+    bool ssse3 = false;
     bool avx2 = false;
     bool avx512 = false;           ///< With the byte, word and short-vector instructions.
     bool byte_permutes = false;    ///< AVX-512 VBMI.
     bool quick_gathers = false;    ///< A gather instruction beats one load per lane.
     bool half_conversions = false; ///< Between float16 and float32.
     bool bfloat_rounding = false;  ///< From float32.
+    bool fused_multiply_add = false;
     bool fast_math = false;
     int vector_bytes = 16;
 };
