@@ -1,6 +1,7 @@
 #include "arith/build.h"
 #include "codegen/control.h"
 #include "codegen/memory.h"
+#include "codegen/strided_loads.h"
 #include "codegen/values.h"
 #include "codegen/vector_access.h"
 #include "ir/walk.h"
@@ -35,26 +36,51 @@ std::vector<Window> find_windows(LaneGroups &groups, uint64_t longest_step) {
     return windows;
 }
 
-/// A dense window is one load. One with gaps is covered by whole registers, the last moved back to end with it.
+/// The distance between each element and the next other one, or 0 if that is not always the same.
+int even_step(const Window &window) {
+    int64_t step = 0;
+    for (const auto &[element, next] : llvm::zip(window.elements, window.elements.drop_front())) {
+        const int64_t gap = next.offset - element.offset;
+        if (gap != 0 && step != 0 && gap != step) return 0;
+        step = std::max(step, gap);
+    }
+    return static_cast<int>(std::max<int64_t>(step, 1));
+}
+
+/// A window that is not simply the vector is covered by whole registers, the last moved back to end with it.
 void load_window(Builder &b, const ir::Buffer *buffer, Address first, const Window &window,
                  llvm::MutableArrayRef<Pick> picks) {
-    const bool has_gaps = llvm::any_of(llvm::zip(window.elements, window.elements.drop_front()), [](const auto &pair) {
-        return std::get<1>(pair).offset > std::get<0>(pair).offset + 1;
-    });
-    int width = window.span();
-    if (has_gaps) {
-        width = std::min<int>(llvm::bit_floor<unsigned>(width), b.traits.vector_bytes / buffer->type.bytes());
+    const int step = even_step(window), span = window.span(), lanes = static_cast<int>(picks.size());
+    auto position = [&](const Element &element) { return static_cast<int>(element.offset - window.first()); };
+    auto load = [&](int start, int width) {
+        const int bytes = start * buffer->type.bytes();
+        const Address address{b.byte_offset(first.pointer, bytes), llvm::commonAlignment(first.alignment, bytes)};
+        return load_if(b, buffer, address, width == 1 ? 0 : width);
+    };
+    if (step > 1) {
+        Value *loaded = strided_load(b, buffer, first, step, (span - 1) / step + 1);
+        for (const Element &element : window.elements) picks[element.lane] = {loaded, position(element) / step};
+        return;
+    }
+    // As in f((x + 1) / 2), which interleaves two loads.
+    if (lanes > 2 && lanes % 2 == 0 && std::ssize(window.elements) == lanes &&
+        llvm::all_of(window.elements, [&](Element element) { return position(element) == (element.lane + 1) / 2; })) {
+        const std::array halves{load(0, lanes / 2), load(1, lanes / 2)};
+        for (int lane = 0; lane < lanes; lane++) picks[lane] = {halves[lane % 2], lane / 2};
+        return;
+    }
+    int width = span;
+    if (step != 1 || (lanes % span != 0 && span > 4)) {
+        width = std::min<int>(llvm::bit_floor<unsigned>(span), b.traits.vector_bytes / buffer->type.bytes());
     }
     Value *loaded = nullptr;
-    int64_t start = 0;
+    int start = 0;
     for (const Element &element : window.elements) {
-        if (!loaded || element.offset >= start + width) {
-            start = std::min(element.offset, window.last() - width + 1);
-            const int64_t bytes = (start - window.first()) * buffer->type.bytes();
-            const Address address{b.byte_offset(first.pointer, bytes), llvm::commonAlignment(first.alignment, bytes)};
-            loaded = load_if(b, buffer, address, width == 1 ? 0 : width);
+        if (!loaded || position(element) >= start + width) {
+            start = std::min(position(element), span - width);
+            loaded = load(start, width);
         }
-        picks[element.lane] = {loaded, static_cast<int>(element.offset - start)};
+        picks[element.lane] = {loaded, position(element) - start};
     }
 }
 
@@ -140,7 +166,7 @@ Value *load_vector(Context &cx, const ir::Buffer *buffer, Expr offset, Value *ma
     if (std::optional<LaneGroups> groups = group_lanes(cx, offset, mask)) {
         Value *varying_mask = llvm::isa_and_nonnull<llvm::Constant>(mask) ? nullptr : mask;
         // What a kernel loads between its elements could race with the thread that owns it.
-        const int longest_step = b.traits.gpu ? 1 : varying_mask ? 4 : std::max(4, 8 / buffer->type.bytes());
+        const int longest_step = b.traits.gpu ? 1 : varying_mask ? 4 : longest_stride;
         const std::vector<Window> windows = find_windows(*groups, longest_step);
         if (b.traits.gpu || !varying_mask || static_cast<int>(windows.size()) <= std::max(2, lanes / 4)) {
             llvm::SmallVector<Pick, 32> picks(lanes);
@@ -184,6 +210,22 @@ Value *load_bytes(Context &cx, Expr e) {
 }
 
 } // namespace
+
+Value *load_pairs(Context &cx, Expr even, Expr odd) {
+    auto is_plain = [&](Expr e) {
+        return e.op() == Op::Load && e->operands.size() == 1 && !e.type().is_bool() && !e[0]->varies_in_time;
+    };
+    if (cx.mask || !is_plain(even) || !is_plain(odd) || even->buffer != odd->buffer) return nullptr;
+    if (!cx.is_vector(even) || odd[0] != even[0] + 1) return nullptr;
+    const std::optional<LaneGroups> groups = group_lanes(cx, even[0], nullptr);
+    if (!groups || groups->size() != 1) return nullptr;
+    const LaneGroup &group = groups->front();
+    const int64_t first = group.elements[0].offset;
+    if (llvm::any_of(group.elements, [&](Element e) { return e.offset != first + 2 * e.lane; })) return nullptr;
+    flush_stores(cx, even->buffer);
+    cx.note_load(even->buffer);
+    return load_if(cx.b, even->buffer, address_of(cx, even->buffer, group.base, first), 2 * cx.shape.lanes);
+}
 
 Value *compute_load(Context &cx, Expr e) {
     flush_stores(cx, e->buffer);

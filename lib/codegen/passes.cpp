@@ -1,6 +1,8 @@
 // Uses the pass manager that the back ends use, which starts quicker than a PassBuilder and links only these passes.
 #include "codegen/passes.h"
 
+#include "codegen/strided_loads.h"
+
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
@@ -54,6 +56,7 @@ void pad_frozen_vectors(llvm::Function &function) {
 } // namespace
 
 void run_passes(llvm::Module &module, llvm::TargetMachine &machine) {
+    llvm::for_each(module, expand_strided_loads);
     llvm::legacy::PassManager passes;
     passes.add(new llvm::TargetLibraryInfoWrapperPass(module.getTargetTriple()));
     passes.add(llvm::createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
