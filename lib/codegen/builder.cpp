@@ -46,6 +46,13 @@ llvm::Type *Builder::register_type(ir::Type type) {
 }
 
 Value *Builder::resize(Value *value, int bits, bool is_signed) {
+    // Looking through an extension keeps it plain to see how narrow a vector was computed.
+    if (lanes_of(value) && bits != bits_of(value) && llvm::isa<llvm::ZExtInst, llvm::SExtInst>(value)) {
+        const bool was_signed = llvm::isa<llvm::SExtInst>(value);
+        if (is_signed || !was_signed || bits < bits_of(value)) {
+            return resize(llvm::cast<llvm::Instruction>(value)->getOperand(0), bits, was_signed);
+        }
+    }
     return CreateIntCast(value, shaped_like(value, getIntNTy(bits)), is_signed);
 }
 

@@ -1,5 +1,6 @@
 #include "arith/build.h"
 #include "arith/linear.h"
+#include "codegen/idioms.h"
 #include "codegen/memory.h"
 #include "codegen/values.h"
 #include "codegen/vector_access.h"
@@ -116,7 +117,8 @@ struct PreparedWrite {
 
 PreparedWrite prepare(Context &cx, const ir::Write &write, Value *mask) {
     const bool is_vector = cx.is_vector(write.offset) || cx.is_vector(write.value);
-    PreparedWrite prepared{write.buffer, evaluate(cx, write.value, {.broadcast = is_vector})};
+    PreparedWrite prepared{write.buffer, compute_partial_sum(cx, write)};
+    if (!prepared.value) prepared.value = evaluate(cx, write.value, {.broadcast = is_vector});
     if (write.buffer->type.is_bool()) prepared.value = cx.b.resize(prepared.value, 8, false);
     if (!is_vector) {
         prepared.address = address_of(cx, write.buffer, write.offset);
