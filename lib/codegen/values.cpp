@@ -1,5 +1,6 @@
 #include "codegen/values.h"
 
+#include "codegen/idioms.h"
 #include "codegen/memory.h"
 #include "codegen/operations.h"
 #include "support/diagnostics.h"
@@ -38,6 +39,7 @@ Value *compute(Context &cx, Expr e, Form form) {
         if (!is_vector && !b.traits.gpu) return b.resize(evaluate(cx, e), 32);
     }
     form.broadcast = is_vector;
+    if (Value *idiom = is_vector ? compute_idiom(cx, e) : nullptr) return idiom;
 
     auto in_width = [&](Value *value) { return is_index ? b.resize(value, index_bits) : value; };
     switch (e.op()) {
