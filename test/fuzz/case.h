@@ -16,6 +16,8 @@ enum class Form : uint8_t {
     Const, Var, RVar, Param, InputWidth, Input, Call, Self,
     Add, Sub, Mul, Div, Mod, Min, Max, AbsDiff, Neg, Abs, And, Or, Xor, Not, Shl, Shr, Popcount, Floor, Sqrt,
     Less, LessEqual, Equal, NotEqual, Select, Clamp, Cast, SaturatingCast,
+    SaturatingAdd, SaturatingSub, HalvingAdd, HalvingSub, RoundingHalvingAdd, WideningAdd, WideningSub, WideningMul,
+    RoundingShiftRight, MulShiftRight, RoundingMulShiftRight, FastIntegerDivide, ExtractBits,
 };
 // clang-format on
 

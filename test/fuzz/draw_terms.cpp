@@ -177,8 +177,31 @@ Term TermDrawer::varied(Term term) {
     }
 }
 
+Term TermDrawer::fixed_point(const Term &a, const Term &b) {
+    const ir::Type type = a.type, count_type{TypeCode::UInt, type.bits};
+    const Term count = number(random.one_of({1, 2, 4, type.bits - 1, int{type.bits}}), count_type);
+    switch (random.below(type.bits == 64 ? 4 : 7)) {
+    case 0: return operation(random.one_of({Form::SaturatingAdd, Form::SaturatingSub}), {a, b});
+    case 1: return operation(random.one_of({Form::HalvingAdd, Form::HalvingSub, Form::RoundingHalvingAdd}), {a, b});
+    case 2: return operation(random.one_of({Form::MulShiftRight, Form::RoundingMulShiftRight}), {a, b, count});
+    case 3: {
+        const Term varying = operation(Form::And, {cast(count_type, b), number(7, count_type)});
+        return operation(Form::Xor,
+                         {operation(Form::RoundingShiftRight, {a, random.percent(70) ? count : varying}), b});
+    }
+    case 4: return operation(Form::FastIntegerDivide, {a, cast(uint8_type, b)});
+    default: break;
+    }
+    const Form form = random.one_of({Form::WideningAdd, Form::WideningSub, Form::WideningMul});
+    const ir::Type wide_type{form == Form::WideningSub ? TypeCode::Int : type.code,
+                             static_cast<uint8_t>(2 * type.bits)};
+    const Term wide = varied({form, wide_type, {a, b}});
+    return random.percent(70) ? Term{Form::SaturatingCast, type, {wide}} : Term{Form::ExtractBits, type, {wide, count}};
+}
+
 Term TermDrawer::combined(const Term &a, const Term &b) {
     const ir::Type type = a.type;
+    if (type.is_integer() && random.percent(25)) return fixed_point(a, b);
     if (random.percent(60)) {
         const Form form = random.one_of({Form::Add, Form::Add, Form::Sub, type.is_float() ? Form::Add : Form::Xor});
         return operation(form, {a, b});

@@ -45,6 +45,7 @@ private:
     Term coordinate(const Term &axis);
     Term constant(ir::Type type);
     Term varied(Term term);
+    Term fixed_point(const Term &a, const Term &b);
     Term combined(const Term &a, const Term &b);
 };
 
