@@ -112,8 +112,7 @@ Expr call(Arena &arena, int callee, int element, Type type, llvm::ArrayRef<Expr>
 
 Expr load(const Buffer *buffer, Expr offset, Expr mask) {
     Arena &arena = offset.arena();
-    if (mask && is_false(mask))
-        return buffer->type.is_float() ? arena.real(buffer->type, 0) : arena.integer(buffer->type, 0);
+    if (mask && is_false(mask)) return zero_of(arena, buffer->type);
     llvm::SmallVector<Expr, 2> operands{offset};
     if (mask && !is_true(mask)) operands.push_back(mask);
     return arena.intern({.op = Op::Load, .type = buffer->type, .buffer = buffer, .operands = operands});
@@ -123,6 +122,14 @@ Expr shuffle(Expr value, Expr lane, int group_size) {
     if (is_const(value) || group_size == 1) return value;
     return value.arena().intern(
         {.op = Op::Shuffle, .type = value.type(), .value = group_size, .operands = {value, lane}});
+}
+
+Expr opaque(Arena &arena, Op op, Type type, llvm::ArrayRef<Expr> operands, int64_t value) {
+    return arena.intern({.op = op, .type = type, .value = value, .operands = operands});
+}
+
+Expr zero_of(Arena &arena, Type type) {
+    return type.is_float() ? arena.real(type, 0) : arena.integer(type, 0);
 }
 
 Expr rebuild(Expr original, llvm::ArrayRef<Expr> operands) {
@@ -140,6 +147,12 @@ Expr rebuild(Expr original, llvm::ArrayRef<Expr> operands) {
     case Op::Call: return call(original.arena(), original->callee, int(original->value), original.type(), operands);
     case Op::Load: return load(original->buffer, operands[0], operands.size() > 1 ? operands[1] : Expr());
     case Op::Shuffle: return shuffle(operands[0], operands[1], int(original->value));
+    case Op::Extern:
+    case Op::Print:
+    case Op::Require:
+    case Op::Undef:
+    case query_op:
+    case answer_op: return opaque(original.arena(), original.op(), original.type(), operands, original->value);
     default: return build(original.op(), operands, original->strict);
     }
 }

@@ -16,6 +16,9 @@ Expr rebuild(Expr original, llvm::ArrayRef<Expr> operands);
 Expr call(Arena &arena, int callee, int element, Type type, llvm::ArrayRef<Expr> coordinates);
 Expr load(const Buffer *buffer, Expr offset, Expr mask = {});
 Expr shuffle(Expr value, Expr lane, int group_size);
+/// A node that nothing folds: an effect, an Undef or a bounds query.
+Expr opaque(Arena &arena, Op op, Type type, llvm::ArrayRef<Expr> operands = {}, int64_t value = 0);
+Expr zero_of(Arena &arena, Type type);
 
 inline Expr cast(Type type, Expr value) {
     return convert(Op::Cast, type, value);

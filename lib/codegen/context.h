@@ -136,6 +136,8 @@ public:
     /// The node being computed reads `buffer`.
     void note_load(const ir::Buffer *buffer);
     void note_store(const ir::Buffer *buffer);
+    /// The node being computed has an effect, so the next statement must compute it again.
+    void note_effect() { loads_ = ~uint64_t{0}; }
     void forget_loads() { last_stores_.fill(++clock_); }
 
 private:

@@ -149,6 +149,55 @@ void emit(Context &cx, const ir::Barrier &) {
     cx.forget_loads();
 }
 
+void emit(Context &cx, const ir::Fork &fork) {
+    Builder &b = cx.b;
+    flush_stores(cx);
+    auto *type = llvm::FunctionType::get(b.getInt32Ty(), {b.getPtrTy(), b.getInt64Ty(), b.getPtrTy()}, false);
+    llvm::Function *task = new_host_function(*cx.host, type, "heddle.producer");
+    Frame frame;
+    frame.runtime_context = task->getArg(0);
+    frame.closure = task->getArg(2);
+    cx.open_frame(frame, task, b.traits);
+    cx.forget_loads();
+    {
+        const ScopedBinding bound(cx, fork.channel, cx.here(task->getArg(1)));
+        emit_statement(cx, fork.producer);
+    }
+    flush_stores(cx);
+    b.CreateRet(b.getInt32(0));
+    cx.close_frame();
+
+    // The closure is read while this thread goes on, so it cannot be in the frame's scratch space.
+    Value *closure = allocate_on_stack(cx, 8 * (frame.captures.size() + 1), 8);
+    for (auto [slot, capture] : llvm::enumerate(frame.captures))
+        b.CreateStore(capture.first, b.byte_offset(closure, 8 * static_cast<int64_t>(slot)));
+    Value *parent = fork.parent ? evaluate(cx, fork.parent) : b.getInt64(0), *result = pass_in_memory(cx, {nullptr});
+    call_runtime_or_leave(cx, "heddle_rt_fork", {task, closure, parent, b.getInt32(fork.counters), result});
+    Value *channel = b.CreateLoad(b.getInt64Ty(), result);
+    cx.frame().cleanups.push_back({"heddle_rt_cancel", channel});
+    const ScopedBinding bound(cx, fork.channel, cx.here(channel));
+    emit_statement(cx, fork.consumer);
+    flush_stores(cx);
+    cx.frame().cleanups.pop_back();
+    call_runtime_or_leave(cx, "heddle_rt_join", {channel});
+    cx.forget_loads();
+}
+
+void emit(Context &cx, const ir::Prefetch &prefetch) {
+    Builder &b = cx.b;
+    const ir::Buffer *buffer = prefetch.buffer;
+    // Not through address_of, which may take the offset to lie within the buffer.
+    Value *bytes = b.CreateMul(evaluate(cx, prefetch.offset), b.getInt64(buffer->type.bytes()));
+    Value *address = b.CreatePtrAdd(cx.reach(cx.bases.lookup(buffer)), bytes);
+    constexpr int read = 0, keep_in_all_caches = 3, data = 1;
+    b.CreateIntrinsic(llvm::Intrinsic::prefetch, {b.getPtrTy()},
+                      {address, b.getInt32(read), b.getInt32(keep_in_all_caches), b.getInt32(data)});
+}
+
+void emit(Context &cx, const ir::Invoke &invoke) {
+    emit_invoke(cx, invoke);
+}
+
 void emit(Context &cx, const ir::Block &block) {
     for (const ir::Stmt &stmt : block.stmts) emit_statement(cx, stmt);
 }

@@ -46,6 +46,11 @@ Value *compute(Context &cx, Expr e, Form form) {
     case Op::Symbol: return in_width(symbol_value(cx, e->symbol));
     case Op::Load: return in_width(compute_load(cx, e));
     case Op::Shuffle: return in_width(compute_shuffle(cx, e));
+    case Op::Text:
+    case Op::UserContext:
+    case Op::Extern:
+    case ir::query_op:
+    case ir::answer_op: return compute_foreign(cx, e);
     case Op::Likely: return evaluate(cx, e[0], form);
     case Op::Freeze: return b.CreateFreeze(evaluate(cx, e[0], form));
     case Op::Select: {

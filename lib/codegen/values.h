@@ -29,5 +29,7 @@ int exact_bits(Context &cx, Expr index);
 Value *compute_index(Context &cx, Expr e, int bits);
 Value *compute_index_comparison(Context &cx, Expr e);
 Value *compute_shuffle(Context &cx, Expr e);
+/// Text, UserContext, Extern, and a bounds query or its answer.
+Value *compute_foreign(Context &cx, Expr e);
 
 } // namespace heddle::codegen

@@ -35,11 +35,26 @@ public:
             redirect_level(function->schedule.compute);
             redirect_level(function->schedule.store);
             redirect_level(function->schedule.hoist);
+            for (Definition &stage : function->stages) {
+                redirect_names(stage.schedule);
+                for (Specialization &branch : stage.specializations) redirect_names(branch.schedule);
+            }
             for (auto &redirection : function->redirections) redirection.first = find(redirection.first).get();
             for (const Function *&callee : function->written_callees) callee = find(callee).get();
             std::erase(function->written_callees, nullptr);
             if (auto origin = find(function->factored_from.lock().get())) function->factored_from = origin;
         }
+    }
+
+    void redirect(Node &root) {
+        root = rewrite_(root, [&](const Node &node) -> Node {
+            if (!node->function && !node->parameter && !node->domain) return node;
+            auto made = std::make_shared<ExprNode>(*node);
+            made->function = copy(node->function);
+            made->parameter = copy(node->parameter);
+            made->domain = copy(node->domain);
+            return made;
+        });
     }
 
     std::vector<std::shared_ptr<Function>> functions;
@@ -57,15 +72,12 @@ private:
         level = std::move(made);
     }
 
-    void redirect(Node &root) {
-        root = rewrite_(root, [&](const Node &node) -> Node {
-            if (!node->function && !node->parameter && !node->domain) return node;
-            auto made = std::make_shared<ExprNode>(*node);
-            made->function = copy(node->function);
-            made->parameter = copy(node->parameter);
-            made->domain = copy(node->domain);
-            return made;
-        });
+    void redirect_names(StageSchedule &schedule) const {
+        redirect_level(schedule.pairing.level);
+        for (Prefetch &prefetch : schedule.prefetches) {
+            prefetch.function = find(prefetch.function.lock().get());
+            prefetch.buffer = std::static_pointer_cast<lang::Parameter>(copies_.lookup(prefetch.buffer.lock().get()));
+        }
     }
 
     void redirect(const std::shared_ptr<Domain> &domain) {
@@ -97,11 +109,16 @@ private:
         for (auto &step : schedule.steps) {
             if (auto *split = std::get_if<Split>(&step)) redirect(split->factor);
         }
+        for (Prefetch &prefetch : schedule.prefetches) redirect(prefetch.offset);
     }
 
     void redirect(Definition &definition) {
         for (Node &node : definition.coordinates) redirect(node);
         for (Node &node : definition.values) redirect(node);
+        for (PointStore &store : definition.earlier_stores) {
+            for (Node &node : store.coordinates) redirect(node);
+            for (Node &node : store.values) redirect(node);
+        }
         redirect(definition.predicate);
         definition.domain = copy(definition.domain);
         redirect(definition.schedule);
@@ -117,6 +134,8 @@ private:
         for (DimensionSchedule &dimension : function->schedule.dimensions) {
             for (Node *node : DimensionSchedule::expressions(dimension)) redirect(*node);
         }
+        redirect(function->schedule.ring);
+        redirect(function->schedule.eviction_key);
         for (Estimate &estimate : function->estimates) redirect(estimate);
         for (auto &buffer : function->output_buffers) buffer = copy(buffer);
         for (auto &redirection : function->redirections) redirection.second = copy(redirection.second);
@@ -136,6 +155,7 @@ Snapshot::Snapshot(const plan::Request &original) : request_(original) {
     Copier copier;
     for (auto &output : request_.outputs) output = copier.copy(output);
     for (auto &input : request_.inputs) input = copier.copy(input);
+    for (Node &requirement : request_.requirements) copier.redirect(requirement);
     copier.finish();
     functions_ = std::move(copier.functions);
     parameters_ = std::move(copier.parameters);

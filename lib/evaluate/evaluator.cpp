@@ -29,6 +29,7 @@ struct PointHash {
 struct Value {
     Scalar scalar;
     bool wrapped = false; ///< An int32 that differs from the exact result by a multiple of 2^32.
+    bool undefined = false;
 
     int32_t as_int() const { return static_cast<int32_t>(scalar.bits); }
 };
@@ -160,14 +161,34 @@ private:
             while (admitted && frame.next_step < steps.list.size()) {
                 const size_t step = frame.next_step;
                 if (!run_step(frame)) return;
-                admitted = !steps.list[step].is_guard || frame.values[step].scalar.bits != 0;
+                const Value &value = frame.values[step];
+                admitted = !steps.list[step].is_guard || (value.scalar.bits != 0 && !value.undefined);
             }
             if (!admitted) continue;
-            Tuple &stored = frame.stage->stored[gather(frame, steps.coordinates)];
-            stored.clear();
-            for (const int value : steps.values) stored.push_back(frame.values[value]);
+            for (const Steps::Store &each : steps.stores) store(frame, each);
         }
         frames_.pop_back();
+    }
+
+    /// An undefined value leaves what was there, which before an output's first definition is in its buffer.
+    void store(const Frame &frame, const Steps::Store &store) {
+        const auto is_undefined = [&](int step) { return frame.values[step].undefined; };
+        const bool is_update = frame.stage->previous != nullptr;
+        if (is_update && (std::ranges::any_of(store.coordinates, is_undefined) ||
+                          (store.old_values.empty() && std::ranges::any_of(store.values, is_undefined))))
+            return;
+        const Point &point = gather(frame, store.coordinates);
+        Tuple values;
+        for (size_t i = 0; i < store.values.size(); i++) {
+            Value &value = values.emplace_back(frame.values[store.values[i]]);
+            if (!value.undefined) continue;
+            const lang::Parameter &output = *frame.stage->function->output_buffers[i];
+            if (is_update)
+                value = frame.values[store.old_values[i]];
+            else if (inputs.contains(&output))
+                value = {read(frame, output, point)};
+        }
+        frame.stage->stored[point] = std::move(values);
     }
 
     /// Moves to the domain's next point, if it has one.
@@ -190,6 +211,8 @@ private:
             const Tuple *known = find_or_start(callee, gather(frame, step.operands));
             if (known == nullptr) return false;
             frame.values[frame.next_step] = known->at(node.value);
+            for (const int operand : step.operands)
+                frame.values[frame.next_step].undefined |= frame.values[operand].undefined;
         } else {
             frame.values[frame.next_step] = compute(frame, step);
         }
@@ -212,6 +235,18 @@ private:
         case Op::BufferExtent: return integer(dimension().extent());
         case Op::BufferStride: return integer(dimension().wide_stride());
         case Op::CallBuffer: return {read(frame, *node.parameter, gather(frame, step.operands))};
+        case Op::Text:
+        case Op::UserContext: return {from_bits(node.type, 0)};
+        case Op::Undef: return {from_bits(node.type, 0), false, true};
+        case Op::Require:
+            if (frame.values[step.operands[1]].scalar.bits == 0)
+                throw RuntimeError(ErrorKind::Argument, node.operands[2]->name + "\nPass inputs that meet it.");
+            return frame.values[step.operands[0]];
+        case Op::Extern:
+            throw RuntimeError(ErrorKind::Definition,
+                               fmt::format("{} calls the extern function {}, which the evaluator cannot run.\n"
+                                           "Check a part of the pipeline that does not.",
+                                           frame.stage->function->name, node.operands[0]->name));
         default: return operate(frame, step);
         }
     }
@@ -220,15 +255,16 @@ private:
         const lang::ExprNode &node = *step.node;
         std::array<Scalar, 3> storage;
         const std::span<const Scalar> operands(storage.data(), step.operands.size());
-        bool wrapped = false;
+        bool wrapped = false, undefined = false;
         for (size_t i = 0; i < step.operands.size(); i++) {
             const Value &operand = frame.values[step.operands[i]];
             storage.at(i) = operand.scalar;
             wrapped |= operand.wrapped;
+            undefined |= operand.undefined && (node.op != Op::Select || i == 0 || (i == 1) == (storage[0].bits != 0));
         }
         overflowed |= wrapped && !works_modulo_32_bits(node.op, node.type);
         return {apply(node.op, node.type, operands),
-                (wrapped && node.type == ir::int32_type) || overflows_int32(node.op, node.type, operands)};
+                (wrapped && node.type == ir::int32_type) || overflows_int32(node.op, node.type, operands), undefined};
     }
 
     int32_t coordinate(const Value &value) {
@@ -281,7 +317,7 @@ Evaluator::Evaluator(const std::vector<const lang::Function *> &outputs) : machi
 Evaluator::~Evaluator() = default;
 
 void Evaluator::bind(const lang::Parameter &output, const Runtime::Buffer<const void> &buffer) {
-    machine_->inputs[&output] = {buffer};
+    machine_->inputs[&output] = {buffer, buffer.data()};
 }
 
 std::vector<Scalar> Evaluator::value_at(const lang::Function &function, const Point &point) {

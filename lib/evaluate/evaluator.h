@@ -32,7 +32,7 @@ public:
     Evaluator(const Evaluator &) = delete;
     Evaluator &operator=(const Evaluator &) = delete;
 
-    /// For a definition that mentions the shape of an output.
+    /// For a definition that mentions the shape of an output, or keeps its contents by undef.
     void bind(const lang::Parameter &output, const Runtime::Buffer<const void> &buffer);
 
     /// One value for each tuple element. Throws a RuntimeError for an unbound input or a read outside one.

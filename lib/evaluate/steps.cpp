@@ -1,5 +1,6 @@
 #include "evaluate/steps.h"
 
+#include "lang/nodes.h"
 #include "lang/random.h"
 #include "lang/walk.h"
 #include "support/diagnostics.h"
@@ -16,9 +17,13 @@ public:
     Linearizer(const lang::Function &function, int place, std::vector<Step> &list)
         : function_(function), place_(place), list_(list) {}
 
+    bool has_undef = false;
+
     /// Appends what `root` needs and is not there yet, and gives its position.
     int append(const lang::Node &root) {
         const lang::Node expanded = expand_(root, [&](const lang::Node &node) {
+            if (node->op == ir::Op::Print || node->op == ir::Op::MemoizeTag) return node->operands[0];
+            has_undef |= node->op == ir::Op::Undef;
             return node->op == ir::Op::Random ? lang::expand_random(node, place_) : node;
         });
         const auto is_listed = [&](const lang::Node &node) { return positions_.contains(node.get()); };
@@ -78,12 +83,25 @@ Steps linearize(const lang::Function &function, const lang::Definition &definiti
     }
     steps.body = steps.list.size();
     if (definition.predicate) linearizer.append_guards(definition.predicate);
-    for (const lang::Node &coordinate : definition.coordinates) {
-        const size_t dimension = steps.coordinates.size();
-        steps.is_pure.push_back(coordinate->op == ir::Op::Var && coordinate->name == function.variables[dimension]);
-        steps.coordinates.push_back(linearizer.append(coordinate));
+    for (size_t d = 0; d < definition.coordinates.size(); d++) {
+        const lang::Node &coordinate = definition.coordinates[d];
+        steps.is_pure.push_back(coordinate->op == ir::Op::Var && coordinate->name == function.variables[d]);
     }
-    for (const lang::Node &value : definition.values) steps.values.push_back(linearizer.append(value));
+    std::vector<lang::PointStore> stores = definition.earlier_stores;
+    stores.push_back({definition.coordinates, definition.values});
+    for (const lang::PointStore &written : stores) {
+        Steps::Store &store = steps.stores.emplace_back();
+        for (const lang::Node &coordinate : written.coordinates)
+            store.coordinates.push_back(linearizer.append(coordinate));
+        for (const lang::Node &value : written.values) store.values.push_back(linearizer.append(value));
+        if (!linearizer.has_undef || written.values.size() == 1 || &definition == function.stages.data()) continue;
+        for (size_t i = 0; i < written.values.size(); i++) {
+            store.old_values.push_back(static_cast<int>(steps.list.size()));
+            steps.list.push_back(
+                {lang::make_node(ir::Op::CallSelf, written.values[i]->type, {}, static_cast<int64_t>(i)),
+                 store.coordinates});
+        }
+    }
     return steps;
 }
 

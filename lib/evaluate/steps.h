@@ -21,10 +21,15 @@ struct Steps {
         int min, extent;
     };
 
+    struct Store {
+        std::vector<int> coordinates, values;
+        std::vector<int> old_values; ///< Only where some elements of a Tuple may be undefined, and so kept.
+    };
+
     std::vector<Step> list;
     size_t body = 0; ///< Steps before this one give the domain's bounds.
     std::vector<Span> domain;
-    std::vector<int> coordinates, values;
+    std::vector<Store> stores;
     std::vector<bool> is_pure; ///< For each dimension: whether the definition stores at the Func's own Var.
 };
 

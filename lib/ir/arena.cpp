@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringMap.h>
 #include <llvm/Support/Allocator.h>
 
 #include <algorithm>
@@ -38,6 +39,11 @@ bool by_id(const Symbol *a, const Symbol *b) {
     return a->id < b->id;
 }
 
+bool varies_by_itself(Op op) {
+    return op == Op::Call || op == Op::Load || op == Op::Shuffle || op == Op::Extern || op == Op::Print ||
+           op == Op::Require;
+}
+
 /// Rounds to nearest even, to a format with this many significant bits and this greatest exponent.
 double round_to_format(double value, int precision, int max_exponent) {
     if (!std::isfinite(value) || value == 0) return value;
@@ -53,6 +59,8 @@ struct Arena::Storage {
     llvm::DenseSet<const Node *, ByContent> nodes;
     std::deque<Symbol> symbols;
     std::deque<Buffer> buffers;
+    std::deque<std::string> texts;
+    llvm::StringMap<int64_t> text_numbers;
 
     template <typename T>
     llvm::ArrayRef<T> keep(llvm::ArrayRef<T> items) {
@@ -100,8 +108,8 @@ Expr Arena::intern(const Node &key) {
     node->arena = this;
     node->operands = storage_->keep(key.operands);
     node->coefficients = storage_->keep(key.coefficients);
-    node->varies_in_time = key.op == Op::Call || key.op == Op::Load || key.op == Op::Shuffle ||
-                           std::ranges::any_of(key.operands, [](Expr e) { return e->varies_in_time; });
+    node->varies_in_time =
+        varies_by_itself(key.op) || std::ranges::any_of(key.operands, [](Expr e) { return e->varies_in_time; });
     node->free_symbols =
         key.symbol ? storage_->keep<const Symbol *>(key.symbol) : storage_->union_of_symbols(key.operands);
     node->range = derive_range(*node);
@@ -124,6 +132,16 @@ Expr Arena::real(Type type, double value) {
     else if (type.bits == 32)
         value = float(value);
     return intern({.type = type, .value = std::bit_cast<int64_t>(value)});
+}
+
+Expr Arena::text(const std::string &content) {
+    auto [entry, is_new] = storage_->text_numbers.try_emplace(content, int64_t(storage_->texts.size()));
+    if (is_new) storage_->texts.push_back(content);
+    return intern({.op = Op::Text, .type = handle_type, .value = entry->second});
+}
+
+const std::string &Arena::text_of(Expr text) const {
+    return storage_->texts.at(text->value);
 }
 
 double Node::float_value() const {

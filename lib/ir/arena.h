@@ -29,6 +29,8 @@ public:
     Expr integer(Type type, int64_t value);
     /// Rounds `value` to `type`.
     Expr real(Type type, double value);
+    Expr text(const std::string &content);
+    const std::string &text_of(Expr text) const;
 
 private:
     struct Storage;

@@ -77,14 +77,24 @@ struct Buffer {
     Expr shared_offset;  ///< Shared: where it starts in the block's shared memory, in bytes.
 };
 
+/// The `value` of an Extern node.
+enum class ExternKind : uint8_t { Impure, Pure, Stage };
+
+// Until they have enumerators of their own.
+/// (Text name, Text layout, bool, words..., arguments...): an extern stage's bounds query, which is made only if the
+/// bool holds. A pure int64, whose only use is Answer. `value` counts the words; see runtime/routines.h.
+inline constexpr Op query_op = Op::Promise;
+/// (Query): the int32 at position `value` of its answer.
+inline constexpr Op answer_op = Op::LikelyIfInnermost;
+
 struct Node {
     Op op = Op::Const;
     Type type;
     bool strict = false;         ///< Float arithmetic that may not be fused, reordered or approximated.
-    bool varies_in_time = false; ///< It is or contains a Call, Load or Shuffle.
+    bool varies_in_time = false; ///< It is or contains a Call, Load, Shuffle or effect.
     uint32_t id = 0;
     /// Const: the integer, sign- or zero-extended, or for any float type the bits of the equal double.
-    /// Sum: the constant term. Call: the tuple element. Shuffle: the group's size.
+    /// Sum: the constant term. Call: the tuple element. Shuffle: the group's size. Text: see Arena::text_of.
     int64_t value = 0;
     int callee = -1;                ///< Call: an index into plan::Program::funcs.
     const Symbol *symbol = nullptr; ///< Symbol.

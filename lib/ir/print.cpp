@@ -122,6 +122,30 @@ private:
                launch.body);
     }
 
+    void print(const Invoke &invoke) {
+        std::vector<std::string> results, arguments;
+        const Reference *next = invoke.references.data();
+        for (Expr word : invoke.words) {
+            std::string place = !word && next->offset ? "[" + text(next->offset) + "]" : "";
+            arguments.push_back(word ? text(word) : "&" + expressions.name(next++->buffer) + place);
+        }
+        for (const Symbol *result : invoke.results) results.push_back(expressions.name(result));
+        if (!invoke.routine.empty())
+            line(fmt::format("{}{}({})", results.empty() ? "" : "let " + join(results) + " = ", invoke.routine,
+                             join(arguments)));
+        print(invoke.rest);
+    }
+
+    void print(const Prefetch &prefetch) {
+        std::string offset = text(prefetch.offset);
+        line(fmt::format("prefetch {}[{}]", expressions.name(prefetch.buffer), offset));
+    }
+
+    void print(const Fork &fork) {
+        nested("fork " + expressions.name(fork.channel), fork.producer);
+        nested("meanwhile", fork.consumer);
+    }
+
     void print(const Barrier &) { line("barrier"); }
     void print(const Produce &produce) { nested("produce " + produce.name, produce.body); }
 

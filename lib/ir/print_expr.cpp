@@ -1,5 +1,6 @@
 #include "ir/print_expr.h"
 
+#include "ir/arena.h"
 #include "ir/walk.h"
 #include "support/diagnostics.h"
 
@@ -65,6 +66,8 @@ ExprPrinter::Text ExprPrinter::compose(Expr e) {
     switch (e.op()) {
     case Op::Const: return {constant_text(e)};
     case Op::Symbol: return {name(e->symbol)};
+    case Op::Text: return {fmt::format("{:?}", e.arena().text_of(e))};
+    case answer_op: return {fmt::format("{}[{}]", operand(e[0], true), e->value)};
     case Op::Sum: return {sum(e, 0), true};
     case Op::Load:
         return {name(e->buffer) + "[" + operand(e[0], false) +

@@ -112,8 +112,45 @@ struct Produce {
     Stmt body;
 };
 
+/// A place in a buffer that a routine is given. With no offset it is an argument's heddle_buffer, and no access.
+struct Reference {
+    const Buffer *buffer;
+    Expr offset;
+    bool writes = false;
+};
+
+/// On the host only. Calls a routine of runtime/routines.h with `words`, of which each null one is the address on
+/// `side` of the next reference. If it fails, so does the pipeline. The first words then become `results`, which are in
+/// scope in `rest`. With no name, it only makes the references current. In a vector it has no references or results.
+struct Invoke {
+    std::string routine;
+    std::vector<Expr> words;
+    std::vector<Reference> references;
+    Side side = Side::Host;
+    std::vector<const Symbol *> results;
+    Stmt rest;
+    bool only_observes = false; ///< No buffer changes, so the next statement need not load or call anything again.
+};
+
+/// Asks the host's cache for buffer[offset], which need not exist.
+struct Prefetch {
+    const Buffer *buffer;
+    Expr offset;
+};
+
+/// Runs `producer` on another thread while `consumer` runs on this one, and waits for both. They share `channel`, a
+/// handle to `counters` counters that start at 0. `parent` is the channel of the Fork around this one, or null.
+struct Fork {
+    const Symbol *channel;
+    Expr parent;
+    int counters;
+    Stmt producer, consumer;
+};
+
 struct StmtNode {
-    std::variant<Block, For, If, Let, Store, AtomicUpdate, Allocate, Acquire, Assert, Launch, Barrier, Produce> form;
+    std::variant<Block, For, If, Let, Store, AtomicUpdate, Allocate, Acquire, Assert, Launch, Barrier, Produce, Invoke,
+                 Prefetch, Fork>
+        form;
 };
 
 template <typename Form>

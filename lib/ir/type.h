@@ -30,6 +30,8 @@ struct Type {
 
 inline constexpr Type bool_type{TypeCode::UInt, 1};
 inline constexpr Type int32_type{TypeCode::Int, 32};
+inline constexpr Type int64_type{TypeCode::Int, 64};
+inline constexpr Type handle_type{TypeCode::Handle, 64};
 inline constexpr Type float32_type{TypeCode::Float, 32};
 inline constexpr Type index_type{TypeCode::Index, 64};
 

@@ -32,6 +32,11 @@ bool is_well_typed(Expr e) {
     case Op::Load: return e.type() == e->buffer->type && e[0].type().is_index() && all_are(bool_type, 1);
     case Op::Shuffle: return e.type() == e[0].type() && e[1].type().is_index();
     case Op::Likely: return e.type().is_bool() && all_are(bool_type);
+    case Op::Text:
+    case Op::UserContext: return e.type() == handle_type;
+    case Op::Extern:
+    case query_op: return e[0].op() == Op::Text;
+    case answer_op: return e[0].op() == query_op;
     default: return (e.op() < Op::Call || e.op() >= Op::Symbol) && all_are(e.type());
     }
 }
@@ -54,7 +59,10 @@ public:
         if (const auto *update = as<AtomicUpdate>(stmt)) symbols_[update->old] = {true, true};
         std::vector<Expr> own = expressions_of(stmt);
         for (Expr e : own) check(e);
-        for_each_access(stmt, [&](const Buffer *buffer, bool writes) { check_access(buffer, writes); });
+        for_each_access(stmt, [&](const Buffer *buffer, bool writes) {
+            check_access(buffer, writes, in_kernel_ || works_on_device(stmt));
+        });
+        require(!in_kernel_ || find_all(own, Op::Extern).empty(), "an extern function is called in a kernel");
         require(!diverged_ || find_all(own, Op::Shuffle).empty(), "not every thread reaches a shuffle");
         std::visit([&](const auto &form) { check(form); }, stmt->form);
     }
@@ -90,17 +98,17 @@ private:
             });
     }
 
-    void check_access(const Buffer *buffer, bool writes) {
+    void check_access(const Buffer *buffer, bool writes, bool from_device) {
         require(allocated_.contains(buffer), "an access outside the lifetime of", buffer->name);
         require(!writes || !buffer->read_only, "a store to the read-only", buffer->name);
         if (buffer->memory == Memory::Argument || buffer->memory == Memory::Mirrored) {
             auto serves = [&](const Acquire *acquire) {
-                return acquire->buffer == buffer && (acquire->side == Side::Device) == in_kernel_ &&
+                return acquire->buffer == buffer && (acquire->side == Side::Device) == from_device &&
                        (acquire->writes || !writes);
             };
             require(llvm::any_of(acquired_, serves), "no Acquire for", buffer->name);
         } else {
-            require(on_device_.contains(buffer) == in_kernel_, "an access from the wrong side to", buffer->name);
+            require(on_device_.contains(buffer) == from_device, "an access from the wrong side to", buffer->name);
         }
     }
 
@@ -204,6 +212,26 @@ private:
     }
 
     void check(const Produce &produce) { check(produce.body); }
+
+    void check(const Invoke &invoke) {
+        require(!in_kernel_ && (vector_depth_ == 0 || (invoke.results.empty() && invoke.references.empty())),
+                "a misplaced call of", invoke.routine);
+        for (const Symbol *result : invoke.results) bind(result, {});
+        check(invoke.rest);
+        for (const Symbol *result : invoke.results) symbols_.erase(result);
+    }
+
+    void check(const Prefetch &prefetch) {
+        require(!in_kernel_ && vector_depth_ == 0, "a misplaced prefetch of", prefetch.buffer->name);
+    }
+
+    void check(const Fork &fork) {
+        require(!in_kernel_ && vector_depth_ == 0, "a misplaced fork of", fork.channel->name);
+        bind(fork.channel, {});
+        check(fork.producer);
+        check(fork.consumer);
+        symbols_.erase(fork.channel);
+    }
 
     llvm::DenseMap<const Symbol *, Variation> symbols_;
     llvm::DenseSet<const Buffer *> allocated_, on_device_;

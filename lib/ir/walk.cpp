@@ -37,6 +37,13 @@ void each_expression(Form &form, Visit visit) {
         all(form.blocks);
         all(form.threads);
         visit(form.shared_bytes);
+    } else if constexpr (std::is_same_v<Plain, Invoke>) {
+        all(form.words);
+        for (auto &reference : form.references) visit(reference.offset);
+    } else if constexpr (std::is_same_v<Plain, Prefetch>) {
+        visit(form.offset);
+    } else if constexpr (std::is_same_v<Plain, Fork>) {
+        visit(form.parent);
     }
 }
 
@@ -49,6 +56,11 @@ void each_child(Form &form, Visit visit) {
     } else if constexpr (requires { form.then_case; }) {
         visit(form.then_case);
         visit(form.else_case);
+    } else if constexpr (requires { form.rest; }) {
+        visit(form.rest);
+    } else if constexpr (requires { form.producer; }) {
+        visit(form.producer);
+        visit(form.consumer);
     }
 }
 
@@ -121,7 +133,17 @@ void for_each_access(const Stmt &stmt, llvm::function_ref<void(const Buffer *, b
     } else if (const auto *update = as<AtomicUpdate>(stmt)) {
         visit(update->buffer, false);
         visit(update->buffer, true);
+    } else if (const auto *invoke = as<Invoke>(stmt)) {
+        for (const Reference &reference : invoke->references)
+            if (reference.offset) visit(reference.buffer, reference.writes);
+    } else if (const auto *prefetch = as<Prefetch>(stmt)) {
+        visit(prefetch->buffer, false);
     }
+}
+
+bool works_on_device(const Stmt &stmt) {
+    const auto *invoke = as<Invoke>(stmt);
+    return invoke ? invoke->side == Side::Device : as<Launch>(stmt) != nullptr;
 }
 
 Stmt map_children(const Stmt &stmt, llvm::function_ref<Stmt(const Stmt &)> map) {

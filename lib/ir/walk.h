@@ -10,7 +10,7 @@ namespace heddle::ir {
 /// Calls `visit` on the nodes under `roots`, operands first. Skips a node, and what only it leads to, unless `enter`.
 void post_order(llvm::ArrayRef<Expr> roots, llvm::function_ref<bool(Expr)> enter, llvm::function_ref<void(Expr)> visit);
 
-/// The distinct Call, Load or Shuffle nodes under `roots`, inner ones first.
+/// The distinct nodes of an op that varies in time, under `roots`, inner ones first.
 std::vector<Expr> find_all(llvm::ArrayRef<Expr> roots, Op op);
 
 /// The expressions of `stmt` itself, not of its children.
@@ -30,6 +30,9 @@ bool contains(const Stmt &stmt) {
 
 /// Calls `visit(buffer, writes)` for each access by `stmt` itself.
 void for_each_access(const Stmt &stmt, llvm::function_ref<void(const Buffer *, bool)> visit);
+
+/// Whether `stmt` itself is a Launch, or hands device memory to a routine.
+bool works_on_device(const Stmt &stmt);
 
 /// `stmt` with its children replaced.
 Stmt map_children(const Stmt &stmt, llvm::function_ref<Stmt(const Stmt &)> map);

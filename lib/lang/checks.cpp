@@ -201,7 +201,7 @@ const Node &parameter_expression(const Expr &expr, ErrorKind kind, const std::st
     const Node &root = numeric_node(expr, what, where);
     const Node varying = find_node(root, [](const Node &node) {
         return node->op == Op::Var || node->op == Op::RVar || node->op == Op::Call || node->op == Op::CallBuffer ||
-               node->op == Op::Random;
+               node->op == Op::Random || node->op == Op::Extern || node->op == Op::Undef || node->op == Op::Gather;
     });
     if (varying)
         refuse(kind, where, fmt::format("{} cannot depend on {}.", what, to_string(varying)),

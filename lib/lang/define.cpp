@@ -1,6 +1,7 @@
 #include "lang/define.h"
 
 #include "lang/checks.h"
+#include "lang/gather.h"
 #include "lang/revision.h"
 #include "lang/walk.h"
 
@@ -130,6 +131,10 @@ void define_pure(Function &function, const std::vector<Node> &coordinates, const
                                   fmt::format("The definition of {} uses the Var {}, which is not on its left: ({}).",
                                               function.name, node->name, join(variables)),
                                   "Add it as a dimension, or use one of those.");
+            if (node->op == Op::Gather)
+                refuse_definition(where,
+                                  fmt::format("The first definition of {} uses scatter() or gather().", function.name),
+                                  "Use them in an update.");
             if (node->op == Op::RVar)
                 refuse_definition(
                     where, fmt::format("The first definition of {} uses the RVar {}.", function.name, to_string(node)),
@@ -185,6 +190,9 @@ void check_pure_vars(const Function &function, const Definition &update, const s
 
 void define_update(Function &function, const Definition &written, std::shared_ptr<Domain> domain) {
     const std::string name = stage_name(function, static_cast<int>(function.stages.size()));
+    if (function.extern_side)
+        refuse_definition(written.where, fmt::format("{} is an extern stage, so it takes no update.", function.name),
+                          "Define a new Func as a copy of it, and update that.");
     if (function.frozen)
         refuse_definition(written.where,
                           fmt::format("{} cannot take another definition, because it has already been compiled, "
@@ -215,6 +223,7 @@ void define_update(Function &function, const Definition &written, std::shared_pt
     if (domain) update.predicate = complete(domain->predicate);
     disguise_impure_vars(function, update.coordinates);
     check_pure_vars(function, update, name);
+    expand_gathers(function, update, name);
 
     complete.commit();
     if (domain) domain->is_used = true;

@@ -26,7 +26,7 @@ struct ExprNode {
     /// Const: as in ir::Node. Call, CallSelf: the tuple element. RVar, BufferMin, BufferExtent, BufferStride: the
     /// dimension. Placeholder: its number. Random: which call it is within its Func.
     int64_t value = 0;
-    std::string name;                     ///< Var. Equal names are the same Var.
+    std::string name;                     ///< Var: equal names are the same Var. Text: the text.
     std::shared_ptr<Function> function;   ///< Call. An update reads its own Func by CallSelf, which makes no cycle.
     std::shared_ptr<Parameter> parameter; ///< Param, CallBuffer, BufferMin, BufferExtent, BufferStride.
     std::shared_ptr<Domain> domain;       ///< RVar.

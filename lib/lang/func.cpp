@@ -1,6 +1,9 @@
 // Making a Func, and asking about its definitions.
 #include "lang/checks.h"
 #include "lang/define.h"
+#include "lang/walk.h"
+
+#include <algorithm>
 
 namespace heddle {
 
@@ -22,6 +25,26 @@ const Definition &update_of(const Function &function, int index, SourceLocation 
                fmt::format("{} has {}, so there is no update({}).", function.name, count_of(updates, "update"), index),
                "Updates are numbered from 0, in the order of their definitions.");
     return function.stages[index + 1];
+}
+
+/// One side of an update, with calls of the Func by name, and a gather where it has several stores.
+std::vector<Expr> as_written(const std::shared_ptr<Function> &function, const Definition &update,
+                             std::vector<Node> PointStore::*side) {
+    std::vector<PointStore> stores = update.earlier_stores;
+    stores.push_back({update.coordinates, update.values});
+    Rewrite rewrite;
+    const auto by_name = [&](const Node &node) {
+        return node->op == ir::Op::CallSelf ? make_call(function, node->operands, static_cast<int>(node->value)) : node;
+    };
+    std::vector<Expr> written;
+    for (size_t i = 0; i < (stores[0].*side).size(); i++) {
+        std::vector<Node> each;
+        each.reserve(stores.size());
+        for (const PointStore &store : stores) each.push_back(rewrite((store.*side)[i], by_name));
+        const bool differ = std::ranges::any_of(each, [&](const Node &node) { return !equal(node, each[0]); });
+        written.push_back(Handles::expr(differ ? make_node(ir::Op::Gather, each[0]->type, each) : each[0]));
+    }
+    return written;
 }
 
 Func anonymous(const std::vector<Var> &variables, const Expr &value) {
@@ -99,6 +122,9 @@ Expr Func::value(Where where) const {
 
 Tuple Func::values(Where where) const {
     require_defined(*function_, "Asking for its value", ErrorKind::Definition, where);
+    if (is_extern())
+        refuse_definition(where, fmt::format("{} is an extern stage, so it has no expression for its value.", name()),
+                          "Call it instead.");
     std::vector<Expr> all;
     for (const Node &node : function_->stages[0].values) all.push_back(Handles::expr(node));
     return Tuple(std::move(all), where);
@@ -106,6 +132,20 @@ Tuple Func::values(Where where) const {
 
 int Func::num_update_definitions() const {
     return defined() ? static_cast<int>(function_->stages.size()) - 1 : 0;
+}
+
+std::vector<Expr> Func::update_args(int update_index, Where where) const {
+    return as_written(function_, update_of(*function_, update_index, where), &PointStore::coordinates);
+}
+
+Expr Func::update_value(int update_index, Where where) const {
+    const Tuple all = update_values(update_index, where);
+    require_one_value(*function_, all.size(), "update_value", where);
+    return all[0];
+}
+
+Tuple Func::update_values(int update_index, Where where) const {
+    return Tuple(as_written(function_, update_of(*function_, update_index, where), &PointStore::values), where);
 }
 
 std::vector<RVar> Func::rvars(int update_index, Where where) const {

@@ -26,6 +26,11 @@ struct DimensionConstraint {
     Estimate estimate;
 };
 
+struct Tracing {
+    bool loads = false, stores = false, realizations = false;
+    std::vector<std::string> tags;
+};
+
 /// A Param, an ImageParam, a Buffer that an expression reads, or an output buffer.
 struct Parameter {
     std::string name;
@@ -41,6 +46,7 @@ struct Parameter {
     bool is_output = false;
     int host_alignment = 0; ///< set_host_alignment, in bytes; 0 for none.
     Node estimate;
+    Tracing tracing;
     uint64_t revision = 0; ///< See lang/revision.h. Binding a value or buffer is no change.
     /// Parameters whose constraints mention one another live and die together, and those mentions own nothing.
     std::weak_ptr<ParameterGroup> group;
@@ -61,12 +67,17 @@ struct Domain {
     bool is_used = false;
 };
 
+struct PointStore {
+    std::vector<Node> coordinates, values;
+};
+
 /// The pure definition or one update.
 struct Definition {
     std::vector<Node> coordinates; ///< Where it stores. A bare Var here is the Func's own for that position.
     std::vector<Node> values;
-    std::shared_ptr<Domain> domain; ///< May be null.
-    Node predicate;                 ///< The domain's, as it applies here: with CallSelf. May be null.
+    std::vector<PointStore> earlier_stores; ///< With scatter or gather: all but the last, which is the one above.
+    std::shared_ptr<Domain> domain;         ///< May be null.
+    Node predicate;                         ///< The domain's, as it applies here: with CallSelf. May be null.
     StageSchedule schedule;
     std::vector<Specialization> specializations;
     SourceLocation where;
@@ -77,7 +88,11 @@ struct Function {
     std::vector<std::string> variables;
     std::vector<ir::Type> types;
     std::vector<Definition> stages; ///< Empty until it is defined.
+    /// For an extern stage, where its buffers are. Each value of its one definition is then the Extern node of its
+    /// function, in which a Call or CallBuffer operand stands for a whole buffer.
+    std::optional<ir::Side> extern_side;
     FuncSchedule schedule;
+    Tracing tracing;
     std::vector<std::shared_ptr<Parameter>> output_buffers; ///< One per tuple element, once it is defined.
     /// Wrappers made by in(): this Func's stages call `second` wherever they say `first`.
     std::vector<std::pair<const Function *, std::shared_ptr<Function>>> redirections;
@@ -92,7 +107,7 @@ struct Function {
     int random_calls = 0;            ///< How many its definitions have.
     /// The Funcs that its definitions called when they were made, with repeats. rfactor leaves this as it is.
     std::vector<const Function *> written_callees;
-    std::weak_ptr<Function> factored_from; ///< For a Func made by rfactor.
+    std::weak_ptr<Function> factored_from; ///< For a Func made by rfactor or clone_in.
     /// Takes no more definitions: another Func uses it, or the driver, which sets this, has compiled it.
     bool frozen = false;
     uint64_t revision = 0; ///< See lang/revision.h.

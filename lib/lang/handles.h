@@ -53,6 +53,10 @@ struct Handles {
         return result;
     }
 
+    static const std::shared_ptr<Function> &function(const ExternFuncArgument &argument) { return argument.function_; }
+    static const std::shared_ptr<Parameter> &parameter(const ExternFuncArgument &argument) { return argument.buffer_; }
+    static const Expr &value(const ExternFuncArgument &argument) { return argument.value_; }
+
     static const std::shared_ptr<Level> &level(const LoopLevel &handle) { return handle.level_; }
 
     template <typename T, int Dims>

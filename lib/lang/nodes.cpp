@@ -120,6 +120,12 @@ Node make_highest(ir::Type type) {
     return make_constant(type, type.is_signed() ? INT64_MAX >> (64 - type.bits) : -1);
 }
 
+Node make_text(const std::string &text) {
+    auto node = make_node(Op::Text, ir::handle_type);
+    node->name = text;
+    return node;
+}
+
 Node make_var(const std::string &name) {
     auto node = make_node(Op::Var, ir::int32_type);
     node->name = name;

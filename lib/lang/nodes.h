@@ -25,6 +25,7 @@ Node make_float(ir::Type type, double value);
 Node make_lowest(ir::Type type);
 Node make_highest(ir::Type type);
 
+Node make_text(const std::string &text);
 Node make_var(const std::string &name);
 Node make_rvar(std::shared_ptr<Domain> domain, int dimension);
 Node make_call(std::shared_ptr<Function> function, std::vector<Node> coordinates, int element);

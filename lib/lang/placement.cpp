@@ -220,6 +220,40 @@ Func &Func::bound(const Var &dimension, const Expr &min, const Expr &extent, Whe
     return *this;
 }
 
+Func &Func::async(Where where) {
+    function_->schedule.is_async = true;
+    function_->schedule.async_where = where;
+    function_->revision = next_revision();
+    return *this;
+}
+
+Func &Func::ring_buffer(const Expr &extent, Where where) {
+    const std::string what = fmt::format("The extent in {}.ring_buffer()", name());
+    const Node copies = parameter_index(extent, ErrorKind::Schedule, what, where);
+    if (copies->op == ir::Op::Const && copies->value < 1)
+        refuse(ErrorKind::Schedule, where, fmt::format("{} is {}.", what, copies->value), "Give at least 1.");
+    function_->schedule.ring = copies;
+    function_->schedule.ring_where = where;
+    function_->revision = next_revision();
+    return *this;
+}
+
+Func &Func::memoize(const EvictionKey &key, Where where) {
+    const Node &node = Handles::node(key.key_);
+    const std::string what = fmt::format("The eviction key in {}.memoize()", name());
+    if (node && (node->type != ir::handle_type || !node->operands.empty())) {
+        parameter_expression(key.key_, ErrorKind::Schedule, what, where);
+        if (!node->type.is_integer())
+            refuse(ErrorKind::Schedule, where, fmt::format("{} is a {}.", what, to_string(node->type)),
+                   "Give an integer or a pointer.");
+    }
+    function_->schedule.is_memoized = true;
+    function_->schedule.eviction_key = node;
+    function_->schedule.memoize_where = where;
+    function_->revision = next_revision();
+    return *this;
+}
+
 Func &Func::set_estimate(const Var &dimension, const Expr &min, const Expr &extent, Where where) {
     const size_t position = dimension_named(*function_, dimension, "set_estimate", where);
     function_->estimates[position] = checked_estimate(*function_, min, extent, where);

@@ -64,6 +64,7 @@ Spelling spelling(const ExprNode &node) {
     if (const char *symbol = infix(node)) return {"(", symbol, ")"};
     switch (node.op) {
     case Op::Const: return {constant_text(node)};
+    case Op::Text: return {fmt::format("{:?}", node.name)};
     case Op::Var: return {node.name};
     case Op::RVar: return {node.domain->variables[node.value].name};
     case Op::Param: return {node.parameter->name};

@@ -202,6 +202,7 @@ private:
 } // namespace
 
 std::optional<Reduction> match_reduction(const Definition &update) {
+    if (!update.earlier_stores.empty()) return std::nullopt;
     return Matcher(update).match();
 }
 

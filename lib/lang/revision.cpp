@@ -15,7 +15,7 @@ std::atomic<uint64_t> &counter() {
 
 /// Every expression of a Func's definitions and schedule. Some are null.
 std::vector<Node> all_expressions(const Function &function) {
-    std::vector<Node> all;
+    std::vector<Node> all{function.schedule.ring, function.schedule.eviction_key};
     for (const Definition &stage : function.stages) {
         for (Node &root : expressions_of(stage)) all.push_back(std::move(root));
         if (stage.domain)
@@ -24,6 +24,7 @@ std::vector<Node> all_expressions(const Function &function) {
         const auto add_factors = [&](const StageSchedule &schedule) {
             for (const auto &step : schedule.steps)
                 if (const auto *split = std::get_if<Split>(&step)) all.push_back(split->factor);
+            for (const Prefetch &prefetch : schedule.prefetches) all.push_back(prefetch.offset);
         };
         add_factors(stage.schedule);
         for (const Specialization &branch : stage.specializations) {
@@ -78,6 +79,8 @@ uint64_t pipeline_revision(const std::vector<const Function *> &outputs) {
         newest = std::max(newest, function->revision);
         for (const auto &level : {function->schedule.compute, function->schedule.store, function->schedule.hoist})
             if (level) newest = std::max(newest, level->revision);
+        for (const Definition &stage : function->stages)
+            if (const auto &level = stage.schedule.pairing.level) newest = std::max(newest, level->revision);
     }
     for (const auto &parameter : parameters_of(outputs, functions)) newest = std::max(newest, parameter->revision);
     return newest;

@@ -7,11 +7,25 @@
 
 #include <heddle/error.h>
 
+#include <optional>
 #include <variant>
 
 namespace heddle::lang {
 
-enum class Tail : uint8_t { Auto, RoundUp, GuardWithIf, Predicate, ShiftInwards };
+enum class Tail : uint8_t {
+    Auto,
+    RoundUp,
+    GuardWithIf,
+    Predicate,
+    ShiftInwards,
+    RoundUpAndBlend,
+    ShiftInwardsAndBlend
+};
+
+/// Whether the tail may visit points outside the region.
+inline bool overshoots(Tail tail) {
+    return tail != Tail::Auto && tail != Tail::GuardWithIf && tail != Tail::Predicate;
+}
 
 struct LoopVariable {
     enum class Origin : uint8_t { Pure, Reduction, Outermost, Derived };
@@ -41,25 +55,7 @@ struct Loop {
     ir::LoopKind kind = ir::LoopKind::Serial;
     SourceLocation where; ///< The directive that last set its kind or place.
     Partitioning partitioning = Partitioning::Auto;
-};
-
-struct StageSchedule {
-    std::vector<LoopVariable> variables;          ///< Only grows: each step makes new variables.
-    std::vector<std::variant<Split, Fuse>> steps; ///< In the order of the calls.
-    std::vector<Loop> loops; ///< Innermost first. The last is Var::outermost(), a loop of one iteration.
-    bool atomic = false;
-    bool allow_race_conditions = false;
-    bool override_associativity_test = false; ///< atomic(true): the user accepts any order of the update's points.
-    bool touched = false;                     ///< A directive has been applied.
-};
-
-/// A schedule that replaces its parent's when its condition holds, and those of its elder siblings do not.
-struct Specialization {
-    int parent = -1; ///< Another of the stage's specializations, or -1 for the stage's own schedule.
-    Node condition;  ///< Null for specialize_fail, which is always the youngest.
-    StageSchedule schedule;
-    std::string failure;
-    SourceLocation where;
+    bool in_extern = false; ///< An extern stage's function runs it, so it is no loop of the pipeline's.
 };
 
 /// Where a Func is computed or stored.
@@ -71,6 +67,51 @@ struct Level {
     std::string function_name, variable;
     int stage = -1;        ///< -1 for whichever stages have the loop and use the Func.
     uint64_t revision = 0; ///< See lang/revision.h.
+};
+
+enum class Alignment : uint8_t { None, Start, End };
+
+/// compute_with.
+struct Pairing {
+    std::shared_ptr<const Level> level; ///< The other stage, and the innermost shared loop. Null for none.
+    Alignment alignment = Alignment::None;
+    std::vector<std::pair<std::string, Alignment>> by_loop; ///< These take the place of `alignment`.
+    SourceLocation where;
+};
+
+struct Prefetch {
+    enum class Bounds : uint8_t { Clamp, Guard, Ignore };
+
+    std::weak_ptr<Function> function; ///< It or `buffer` is the source; the stage's definition owns that.
+    std::weak_ptr<Parameter> buffer;
+    std::string source_name, at, from;
+    Node offset;
+    Bounds bounds;
+    SourceLocation where;
+};
+
+struct StageSchedule {
+    std::vector<LoopVariable> variables;          ///< Only grows: each step makes new variables.
+    std::vector<std::variant<Split, Fuse>> steps; ///< In the order of the calls.
+    std::vector<Loop> loops; ///< Innermost first. The last is Var::outermost(), a loop of one iteration.
+    Pairing pairing;
+    std::vector<Prefetch> prefetches;
+    bool atomic = false;
+    bool allow_race_conditions = false;
+    bool override_associativity_test = false; ///< atomic(true): the user accepts any order of the update's points.
+    bool touched = false;                     ///< A directive has been applied.
+};
+
+/// The index in `loops` of the loop called `name`. Otherwise refuses `what`, listing the loops.
+size_t find_loop(const StageSchedule &schedule, const std::string &name, const std::string &what, SourceLocation where);
+
+/// A schedule that replaces its parent's when its condition holds, and those of its elder siblings do not.
+struct Specialization {
+    int parent = -1; ///< Another of the stage's specializations, or -1 for the stage's own schedule.
+    Node condition;  ///< Null for specialize_fail, which is always the youngest.
+    StageSchedule schedule;
+    std::string failure;
+    SourceLocation where;
 };
 
 enum class Storage : uint8_t { Auto, Heap, Stack, Register, GpuShared };
@@ -108,6 +149,12 @@ struct FuncSchedule {
     std::vector<size_t> storage_order; ///< The dimensions, innermost first. Empty until reorder_storage.
     Storage storage = Storage::Auto;
     std::vector<DimensionSchedule> dimensions; ///< One per dimension, once the Func is defined.
+
+    bool is_async = false, is_memoized = false;
+    Node ring, eviction_key;          ///< ring_buffer's extent, and memoize's key. May be null.
+    std::optional<ir::Side> transfer; ///< copy_to_host or copy_to_device.
+    std::string debug_file;
+    SourceLocation async_where, memoize_where, ring_where, transfer_where, debug_where;
 };
 
 } // namespace heddle::lang

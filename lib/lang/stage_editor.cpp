@@ -50,7 +50,7 @@ void StageEditor::split(const std::string &whole, const std::string &outer, cons
     schedule_.steps.emplace_back(step);
     schedule_.loops[place] = {step.outer, old.kind, where_, old.partitioning};
     schedule_.loops.insert(schedule_.loops.begin() + static_cast<ptrdiff_t>(place),
-                           {step.inner, old.kind, where_, old.partitioning});
+                           {step.inner, old.kind, where_, old.partitioning, old.in_extern});
 }
 
 void StageEditor::fuse(const std::string &inner, const std::string &outer, const std::string &fused) {
@@ -65,6 +65,7 @@ void StageEditor::fuse(const std::string &inner, const std::string &outer, const
     schedule_.steps.emplace_back(step);
     schedule_.loops[inner_place].variable = step.fused;
     schedule_.loops[inner_place].where = where_;
+    schedule_.loops[inner_place].in_extern = false;
     schedule_.loops.erase(schedule_.loops.begin() + static_cast<ptrdiff_t>(outer_place));
 }
 
@@ -93,6 +94,7 @@ void StageEditor::reorder(const std::vector<std::string> &innermost_first) {
 void StageEditor::set_kind(const std::string &loop, ir::LoopKind kind) {
     Loop &found = schedule_.loops[find_loop(schedule_, loop, what_, where_)];
     found.kind = kind;
+    found.in_extern = false;
     found.where = where_;
 }
 
@@ -152,12 +154,15 @@ Tail StageEditor::checked_tail(TailStrategy tail) const {
     case TailStrategy::Auto: return Tail::Auto;
     case TailStrategy::RoundUp: return Tail::RoundUp;
     case TailStrategy::GuardWithIf: return Tail::GuardWithIf;
+    // Each of these two masks one kind of access and leaves the other open, so masking both keeps its promise.
+    case TailStrategy::PredicateLoads:
+    case TailStrategy::PredicateStores:
     case TailStrategy::Predicate: return Tail::Predicate;
     case TailStrategy::ShiftInwards: return Tail::ShiftInwards;
-    default:
-        refuse("names a TailStrategy that Heddle does not have",
-               "Use Auto, RoundUp, GuardWithIf, Predicate or ShiftInwards. GuardWithIf masks both loads and stores.");
+    case TailStrategy::ShiftInwardsAndBlend: return Tail::ShiftInwardsAndBlend;
+    case TailStrategy::RoundUpAndBlend: return Tail::RoundUpAndBlend;
     }
+    refuse("names no TailStrategy", "Use one of its enumerators.");
 }
 
 } // namespace heddle::lang

@@ -7,9 +7,6 @@
 
 namespace heddle::lang {
 
-/// The index in `loops` of the loop called `name`. Otherwise refuses `what`, listing the loops.
-size_t find_loop(const StageSchedule &schedule, const std::string &name, const std::string &what, SourceLocation where);
-
 /// Works on a copy of a stage's schedule, so that a directive of several steps takes effect whole or not at all.
 class StageEditor {
 public:

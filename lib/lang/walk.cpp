@@ -31,6 +31,10 @@ bool equal(const Node &a, const Node &b) {
 std::vector<Node> expressions_of(const Definition &definition) {
     std::vector<Node> all = definition.coordinates;
     all.insert(all.end(), definition.values.begin(), definition.values.end());
+    for (const PointStore &store : definition.earlier_stores) {
+        llvm::append_range(all, store.coordinates);
+        llvm::append_range(all, store.values);
+    }
     if (definition.predicate) all.push_back(definition.predicate);
     return all;
 }

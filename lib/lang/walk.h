@@ -102,7 +102,7 @@ Node find_node(const Node &root, Test &&test) {
 /// Whether they are written the same, shared or not.
 bool equal(const Node &a, const Node &b);
 
-/// The coordinates, then the values, then any predicate.
+/// The coordinates and values of its stores, then any predicate.
 std::vector<Node> expressions_of(const Definition &definition);
 
 /// The distinct Funcs that `function` has a Call of, as written and in that order.

@@ -1,4 +1,4 @@
-// Func::in. Definitions stay as they were written: resolve_call says which wrapper a call goes to.
+// Func::in and clone_in. Definitions stay as they were written: resolve_call says which wrapper a call goes to.
 //
 // A Func owns its global wrapper, and a consumer the wrappers made for it. A wrapper that belongs, in this way, to the
 // Func that it wraps does not own that Func in return; a handle to it keeps the owner alive instead.
@@ -49,7 +49,7 @@ FunctionPointer make_wrapper(const FunctionPointer &wrapped, const std::string &
 
 /// Adds `consumer` if it calls `callee`, and otherwise the Funcs through which it does, such as the one behind a sum().
 void add_callers(const FunctionPointer &consumer, const Function &callee, std::vector<FunctionPointer> &callers,
-                 SourceLocation where) {
+                 const std::string &directive, SourceLocation where) {
     bool found = false;
     std::vector<FunctionPointer> pending{consumer};
     llvm::DenseSet<const Function *> seen{consumer.get(), &callee};
@@ -70,12 +70,87 @@ void add_callers(const FunctionPointer &consumer, const Function &callee, std::v
     }
     if (!found)
         refuse(ErrorKind::Schedule, where,
-               fmt::format("{0}.in({1}) wraps nothing, because {1} does not use {0}.", callee.name, consumer->name),
+               fmt::format("{0}.{2}({1}) wraps nothing, because {1} does not use {0}.", callee.name, consumer->name,
+                           directive),
                fmt::format("Name a Func that uses {}, once it has all its definitions.", callee.name));
 }
 
 bool same_owner(const FunctionPointer &a, const FunctionPointer &b) {
     return !a.owner_before(b) && !b.owner_before(a);
+}
+
+FunctionPointer make_clone(const FunctionPointer &original, const std::string &name) {
+    FunctionPointer clone = make_function(name);
+    const std::string own_name = clone->name;
+    original->frozen = true;
+    *clone = *original;
+    clone->name = own_name;
+    clone->global_wrapper = nullptr;
+    clone->compiled = nullptr;
+    clone->factored_from = original; // For its random values.
+    clone->revision = next_revision();
+    for (auto &buffer : clone->output_buffers) {
+        buffer = make_parameter(buffer->type, true, clone->variables.size(), own_name, buffer->where);
+        buffer->is_output = true;
+    }
+    return clone;
+}
+
+enum class Role : uint8_t { Wrapper, Clone };
+
+/// The Func that `consumers` read in place of `original`. It is made if they have none.
+FunctionPointer stand_in(const FunctionPointer &original, const std::vector<Func> &consumers, Role role,
+                         SourceLocation where) {
+    const std::string directive = role == Role::Clone ? "clone_in" : "in", &name = original->name;
+    require_defined(*original, directive + "()", ErrorKind::Schedule, where);
+    if (consumers.empty())
+        refuse(ErrorKind::Schedule, where, fmt::format("{}.{}() is given an empty list.", name, directive),
+               "Name some consumers.");
+    std::vector<FunctionPointer> callers;
+    for (const Func &consumer : consumers)
+        add_callers(Handles::function(consumer), *original, callers, directive, where);
+
+    FunctionPointer made = redirection(*callers[0], *original);
+    for (const FunctionPointer &caller : callers) {
+        if (redirection(*caller, *original) != made)
+            refuse(ErrorKind::Schedule, where,
+                   fmt::format("{}.{}() cannot give {} and {} one wrapper, because one of them already has another.",
+                               name, directive, callers[0]->name, caller->name),
+                   fmt::format("Name all the consumers that share a wrapper in the first call of {}().", directive));
+    }
+    if (!made) {
+        const bool is_owned_here =
+            std::ranges::any_of(callers, [&](const FunctionPointer &caller) { return same_owner(caller, original); });
+        const std::string made_name = fmt::format("{}_{}_{}", name, directive, consumers[0].name());
+        made = role == Role::Clone ? make_clone(original, made_name)
+                                   : make_wrapper(is_owned_here ? unowned(original) : original, made_name, where);
+        for (const FunctionPointer &caller : callers) {
+            caller->redirections.emplace_back(original.get(), made);
+            caller->frozen = true;
+            caller->revision = next_revision();
+        }
+        for (const Func &consumer : consumers) Handles::function(consumer)->frozen = true;
+    }
+    const bool is_clone = made->factored_from.lock() == original;
+    const bool stands_alone = is_clone || made->stages[0].values[0]->function.use_count() != 0;
+    return stands_alone ? made : FunctionPointer(original, made.get());
+}
+
+void make_transfer(Function &function, ir::Side side, const char *directive, SourceLocation where) {
+    require_defined(function, directive, ErrorKind::Schedule, where);
+    const Definition &pure = function.stages[0];
+    const auto is_copy = [&](const Node &value) {
+        return (value->op == ir::Op::Call || value->op == ir::Op::CallBuffer) &&
+               std::ranges::equal(value->operands, pure.coordinates, equal);
+    };
+    if (function.stages.size() != 1 || !std::ranges::all_of(pure.values, is_copy))
+        refuse(ErrorKind::Schedule, where,
+               fmt::format("{}.{} needs a Func that only copies another, point for point.", function.name, directive),
+               fmt::format("Use {}.in().{}.", function.name, directive));
+    function.schedule.transfer = side;
+    function.schedule.transfer_where = where;
+    function.frozen = true;
+    function.revision = next_revision();
 }
 
 } // namespace
@@ -102,35 +177,31 @@ Func Func::in(const Func &consumer, Where where) {
 }
 
 Func Func::in(const std::vector<Func> &consumers, Where where) {
-    require_defined(*function_, "in()", ErrorKind::Schedule, where);
-    if (consumers.empty())
-        refuse(ErrorKind::Schedule, where, fmt::format("{}.in() is given an empty list.", name()),
-               "Name some consumers, or call in() with no argument for all of them.");
-    std::vector<FunctionPointer> callers;
-    for (const Func &consumer : consumers) add_callers(consumer.function_, *function_, callers, where);
+    return Handles::func(stand_in(function_, consumers, Role::Wrapper, where));
+}
 
-    FunctionPointer wrapper = redirection(*callers[0], *function_);
-    for (const FunctionPointer &caller : callers) {
-        if (redirection(*caller, *function_) != wrapper)
-            refuse(ErrorKind::Schedule, where,
-                   fmt::format("{}.in() cannot give {} and {} one wrapper, because one of them already has another.",
-                               name(), callers[0]->name, caller->name),
-                   "Name all the consumers that share a wrapper in the first call of in().");
-    }
-    const bool is_owned_here =
-        std::ranges::any_of(callers, [&](const FunctionPointer &caller) { return same_owner(caller, function_); });
-    if (!wrapper) {
-        wrapper =
-            make_wrapper(is_owned_here ? unowned(function_) : function_, name() + "_in_" + consumers[0].name(), where);
-        for (const FunctionPointer &caller : callers) {
-            caller->redirections.emplace_back(function_.get(), wrapper);
-            caller->frozen = true;
-            caller->revision = next_revision();
-        }
-        for (const Func &consumer : consumers) consumer.function_->frozen = true;
-    }
-    const bool owns_wrapped = wrapper->stages[0].values[0]->function.use_count() != 0;
-    return Handles::func(owns_wrapped ? wrapper : FunctionPointer(function_, wrapper.get()));
+Func Func::clone_in(const Func &consumer, Where where) {
+    return clone_in(std::vector<Func>{consumer}, where);
+}
+
+Func Func::clone_in(const std::vector<Func> &consumers, Where where) {
+    return Handles::func(stand_in(function_, consumers, Role::Clone, where));
+}
+
+Func Func::copy_to_device(DeviceAPI device, Where where) {
+    if (device == DeviceAPI::Host) return copy_to_host(where);
+    if (device != DeviceAPI::CUDA && device != DeviceAPI::Default_GPU)
+        refuse(ErrorKind::Schedule, where,
+               fmt::format("{}.copy_to_device() names a device API other than CUDA, the only one that Heddle has.",
+                           name()),
+               "Use DeviceAPI::CUDA or DeviceAPI::Default_GPU.");
+    make_transfer(*function_, ir::Side::Device, "copy_to_device()", where);
+    return *this;
+}
+
+Func Func::copy_to_host(Where where) {
+    make_transfer(*function_, ir::Side::Host, "copy_to_host()", where);
+    return *this;
 }
 
 } // namespace heddle

@@ -25,7 +25,7 @@ public:
 
     Stmt run() {
         emit(slot_loops_, own_.store(slot_.index, job_.combiner.identity()));
-        emit(job_.loops, guard(job_.condition, own_.merge_in(slot_.index, job_.contribution)));
+        emit(job_.loops, block({job_.effects, guard(job_.condition, own_.merge_in(slot_.index, job_.contribution))}));
         merge_vector_lanes();
         for (const Loop &loop : job_.loops)
             if (loop.is_reduced && is_thread(loop)) is_reduced_axis_[loop.axis] = true;

@@ -23,6 +23,7 @@ struct Accumulation {
     Partial contribution;
     ir::Expr receivers; ///< Which threads need the total.
     std::function<ir::Stmt(const Partial &total)> deliver;
+    ir::Stmt effects; ///< Of each point, before it contributes.
 };
 
 ir::Stmt accumulate(StatementBuilder &builder, const Accumulation &accumulation);

@@ -27,12 +27,16 @@ public:
             Use &use = uses[buffer];
             use = {use.on_host || more.on_host, use.on_device || more.on_device, use.writes || more.writes};
         };
+        bool on_device = in_kernel || (as<Invoke>(stmt) && works_on_device(stmt));
         for_each_access(stmt, [&](const Buffer *buffer, bool writes) {
             if (buffer->memory == Memory::Argument || buffer->memory == Memory::Mirrored)
-                add(buffer, {!in_kernel, in_kernel, writes});
+                add(buffer, {!on_device, on_device, writes});
         });
+        if (const auto *invoke = as<Invoke>(stmt); invoke && invoke->references.empty() && !invoke->only_observes)
+            meets_others_.insert(stmt.get());
         for_each_child(stmt, [&](const Stmt &child) {
             for (const auto &[buffer, use] : find_uses(child, in_kernel || as<Launch>(stmt))) add(buffer, use);
+            if (meets_others_.contains(child.get())) meets_others_.insert(stmt.get());
         });
         if (const auto *allocation = as<Allocate>(stmt)) uses.erase(allocation->buffer);
         if (!in_kernel) uses_[stmt.get()] = uses;
@@ -41,10 +45,19 @@ public:
 
     Stmt place(const Stmt &stmt) {
         std::vector<Acquire> acquires;
+        // Whenever threads wait for one another, a buffer that they use on different sides may change hands.
+        bool may_hold = fork_depth_ == 0 || !meets_others_.contains(stmt.get());
         for (const auto &[buffer, use] : uses_.at(stmt.get()))
-            if (use.on_host != use.on_device && held_.insert(buffer).second)
+            if (may_hold && use.on_host != use.on_device && held_.insert(buffer).second)
                 acquires.push_back({buffer, use.on_host ? Side::Host : Side::Device, use.writes});
+        fork_depth_ += as<Fork>(stmt) != nullptr;
         Stmt result = as<Launch>(stmt) ? stmt : map_children(stmt, [&](const Stmt &child) { return place(child); });
+        fork_depth_ -= as<Fork>(stmt) != nullptr;
+        // What follows a routine may use its buffers on the other side, and then acquires them again.
+        if (const auto *invoke = as<Invoke>(stmt))
+            for (const Reference &reference : invoke->references)
+                if (uses_.at(stmt.get()).contains(reference.buffer) && !held_.contains(reference.buffer))
+                    result = make(Acquire{reference.buffer, invoke->side, reference.writes, result});
         for (Acquire &acquire : llvm::reverse(acquires)) {
             held_.erase(acquire.buffer);
             acquire.body = result;
@@ -56,6 +69,8 @@ public:
 private:
     llvm::DenseMap<const StmtNode *, Uses> uses_;
     llvm::DenseSet<const Buffer *> held_;
+    llvm::DenseSet<const StmtNode *> meets_others_; ///< Those in which other code may run or take over.
+    int fork_depth_ = 0;
 };
 
 } // namespace

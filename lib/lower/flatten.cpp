@@ -121,9 +121,22 @@ Expr Flattener::stored_value(int element) {
 
 Stmt Flattener::store(llvm::ArrayRef<Expr> values) {
     Store store;
+    bool follows_others = !nest_.stage->earlier_stores.empty();
     for (const auto &[i, value] : llvm::enumerate(values))
-        store.writes.push_back({storage_[*nest_.instance].buffers[i], stored_offset(int(i)), value});
+        if (follows_others || value != stored_value(int(i)))
+            store.writes.push_back({storage_[*nest_.instance].buffers[i], stored_offset(int(i)), value});
     return make(std::move(store));
+}
+
+std::vector<Write> Flattener::writes(const plan::PointStore &earlier) {
+    std::vector<Expr> place;
+    place.reserve(earlier.coordinates.size());
+    for (Expr coordinate : earlier.coordinates) place.push_back((*this)(coordinate));
+    std::vector<Write> all;
+    for (const auto &[i, value] : llvm::enumerate(earlier.values))
+        all.push_back({storage_[*nest_.instance].buffers[i],
+                       own_slot_ ? own_slot_ : storage_.offset(*nest_.instance, int(i), place), (*this)(value)});
+    return all;
 }
 
 Stmt Flattener::atomic_update(const Symbol *old, Expr updated) {

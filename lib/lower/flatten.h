@@ -24,6 +24,8 @@ public:
     /// The element that the stage stores to, as it is now.
     ir::Expr stored_value(int element);
     ir::Stmt store(llvm::ArrayRef<ir::Expr> values);
+    /// The writes of one of the stage's earlier stores.
+    std::vector<ir::Write> writes(const plan::PointStore &earlier);
     ir::Stmt atomic_update(const ir::Symbol *old, ir::Expr updated);
 
     /// Which threads store. Where storage is private, each keeps its own copy up to date.

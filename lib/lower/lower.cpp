@@ -31,7 +31,7 @@ ir::Module lower(const plan::Request &request) {
     body = gpu::converge_threads(body);
     module.body = acquire_buffers(body);
 
-    module.uses_device = ir::contains<ir::Launch>(module.body);
+    module.uses_device = ir::any_stmt(module.body, ir::works_on_device);
     ir::verify(module);
     return module;
 }

@@ -39,9 +39,11 @@ private:
     Stmt finish(const Partial &total, bool atomically) {
         std::vector<Expr> old;
         for (size_t i = 0; i < stage_.values.size(); i++) old.push_back(result_.stored_value(int(i)));
-        if (!atomically) return result_.store(combiner_.finish(old, total));
+        std::vector<Expr> values = combiner_.finish(old, total);
+        Stmt trace = builder_.tracer.stores(nest_, result_, stage_.coordinates, values);
+        if (!atomically) return block({trace, result_.store(values)});
         const Symbol *before = arena_.new_symbol("old", old[0].type());
-        return result_.atomic_update(before, combiner_.finish(before->expr, total)[0]);
+        return block({trace, result_.atomic_update(before, combiner_.finish(before->expr, total)[0])});
     }
 
     Stmt accumulate_points(Expr receivers, std::function<Stmt(const Partial &)> deliver) {
@@ -55,7 +57,8 @@ private:
         size_t first = regrouping_.first_private;
         return accumulate(builder_, {stage_, combiner_, kernel_,
                                      vector_slices(first ? nest_.loops[first - 1] : nest_.instance->compute),
-                                     loops_.drop_front(first), condition, contribution, receivers, std::move(deliver)});
+                                     loops_.drop_front(first), condition, contribution, receivers, std::move(deliver),
+                                     builder_.with_effects(nest_, flatten, nullptr)});
     }
 
     Stmt through_tasks() {

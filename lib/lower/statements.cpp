@@ -3,7 +3,13 @@
 #include "arith/build.h"
 #include "arith/prover.h"
 #include "gpu/launch.h"
+#include "lower/prefetch.h"
 #include "lower/regroup.h"
+#include "lower/threads.h"
+#include "lower/whole_regions.h"
+#include "plan/async.h"
+#include "plan/effects.h"
+#include "plan/pairing.h"
 #include "plan/specializations.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -22,20 +28,46 @@ bool needs_atomics(const Nest &nest, llvm::ArrayRef<Loop> loops) {
            });
 }
 
+Loop loop_for(Level &level) {
+    Arena &arena = level.extent.arena();
+    if (level.shared)
+        return {level.counter, arena.index(0), arena.index(1), LoopKind::Serial, -1, false, level.guards, &level};
+    return {level.counter, level.value,      level.trip_count, level.kind,
+            level.axis,    level.is_reduced, level.guards,     &level};
+}
+
+Stmt StatementBuilder::produce(llvm::ArrayRef<Instance *> cluster) {
+    std::vector<Stmt> stages;
+    for (const Nest *nest : plan::running_order(cluster)) stages.push_back(build_stage(*nest, 0));
+    Stmt all = block(std::move(stages));
+    for (const Instance *instance : llvm::reverse(cluster)) {
+        all = make(Produce{instance->func->name, tracer.production(*instance, all)});
+        all = block(
+            {block(instance->checks), memoized(plan, storage, *instance, all), after_production(storage, *instance)});
+    }
+    return all;
+}
+
+/// An async Func may be the only one to touch what is computed inside it, and then its thread allocates that.
+Stmt StatementBuilder::with_storage(const Level &level, const Instance &instance, Stmt body) {
+    if (belongs_to_another_thread(instance, level)) return body;
+    if (instance.store == &level) body = tracer.realization(instance, body);
+    return instance.hoist == &level ? storage.allocate(instance, body) : body;
+}
+
 Stmt StatementBuilder::with_producers(const Level &level, Stmt body) {
-    for (const Instance *instance : llvm::reverse(level.computed)) {
-        std::vector<Stmt> stages;
-        for (const Nest &nest : instance->nests)
-            stages.push_back(guard(nest.box.used, is_true(nest.stage->taken)
-                                                      ? build_nest(nest)
-                                                      : plan::assuming(nest.stage->taken)(build_nest(nest))));
-        body = block({make(Produce{instance->func->name, block(std::move(stages))}), body});
-        if (instance->hoist == &level) body = storage.allocate(*instance, body);
+    body = with_threads(*this, level, {}, body);
+    std::vector<llvm::ArrayRef<Instance *>> clusters = plan::clusters_of(level);
+    for (llvm::ArrayRef<Instance *> cluster : llvm::reverse(clusters)) {
+        for (const Instance *instance : cluster) body = tracer.consumption(*instance, body);
+        if (!cluster[0]->async) body = block({produce(cluster), body});
+        body = with_threads(*this, level, cluster, body);
+        for (const Instance *instance : cluster) body = with_storage(level, *instance, body);
     }
     for (const Instance *instance : level.stored)
-        if (instance->compute != &level && instance->hoist == &level) body = storage.allocate(*instance, body);
-    for (const Instance *instance : level.hoisted) body = storage.allocate(*instance, body);
-    return body;
+        if (instance->compute != &level) body = with_storage(level, *instance, body);
+    for (const Instance *instance : level.hoisted) body = with_storage(level, *instance, body);
+    return block({announce_iteration(level, plan::thread_of(&level)), prefetches(plan, storage, level), body});
 }
 
 Stmt StatementBuilder::launch(llvm::ArrayRef<Loop> loops, Stmt body, const plan::Kernel &kernel,
@@ -69,34 +101,78 @@ Stmt StatementBuilder::wrap(llvm::ArrayRef<Loop> loops, Stmt body, const plan::K
     return body;
 }
 
+/// From the stage's loop at `position` inwards, with all that share those loops.
+Stmt StatementBuilder::build_stage(const Nest &nest, size_t position) {
+    if (position == nest.loops.size() || !nest.loops[position]->shared) {
+        Stmt own = build_nest(nest);
+        return guard(nest.box.used, is_true(nest.stage->taken) ? own : plan::assuming(nest.stage->taken)(own));
+    }
+    // A launch needs all of its block loops at once.
+    std::vector<Loop> loops{loop_for(*nest.loops[position]->shared)};
+    for (Level *inner = nullptr;
+         (inner = plan::next_shared(nest, position)) && inner->members.size() == loops.back().level->members.size();
+         position++)
+        loops.push_back(loop_for(*inner));
+    std::vector<Stmt> members;
+    for (const Nest *member : plan::members_in_order(*loops.back().level, position))
+        members.push_back(build_stage(*member, position + 1));
+    return wrap(loops, block(std::move(members)), loops.back().level->kernel, *nest.stage);
+}
+
 Stmt StatementBuilder::build_nest(const Nest &nest) {
     std::vector<Loop> loops;
     for (Level *level : nest.loops) {
-        loops.push_back({level->counter, level->value, level->trip_count, level->kind, level->axis, level->is_reduced,
-                         level->guards, level});
+        if (level->in_extern) break;
+        loops.push_back(loop_for(*level));
         // A device has no atomics on a thread's own memory, and runs a vector's lanes in turn anyway.
         if (level->kind == LoopKind::Vectorized && nest.instance->sharing == plan::Sharing::Private &&
             !level->is_reduced && needs_atomics(nest, loops.back()))
             loops.back().kind = LoopKind::Unrolled;
     }
     if (nest.regrouping) return regroup(*this, nest, loops);
+    Stmt point =
+        nest.stage->external ? call_extern_stage(plan, storage, nest) : build_point(nest, needs_atomics(nest, loops));
+    return wrap(loops, point, nest.loops.back()->kernel, *nest.stage);
+}
 
+Stmt StatementBuilder::build_point(const Nest &nest, bool atomically) {
     const plan::Stage &stage = *nest.stage;
     Flattener flatten(storage, nest, thread_position(nest.loops.back()));
-    std::vector<Expr> values;
-    values.reserve(stage.values.size());
-    for (Expr value : stage.values) values.push_back(flatten(value));
-    Stmt point = flatten.store(values);
-    if (needs_atomics(nest, loops)) {
-        const Symbol *old = plan.arena.new_symbol("old", values[0].type());
-        point = flatten.atomic_update(old, replace(values[0], flatten.stored_value(0), old->expr));
+    Store store;
+    std::vector<Stmt> steps;
+    for (const plan::PointStore &earlier : stage.earlier_stores) {
+        llvm::append_range(store.writes, flatten.writes(earlier));
+        steps.push_back(tracer.stores(nest, flatten, earlier.coordinates, earlier.values));
     }
-    point = guard(flatten.storing_threads(), guard(flatten(stage.data_condition), point));
-    return wrap(loops, point, nest.loops.back()->kernel, stage);
+    steps.push_back(guard(nest.is_new_point, tracer.stores(nest, flatten, stage.coordinates, stage.values)));
+    std::vector<Expr> values;
+    for (const auto &[i, value] : llvm::enumerate(stage.values))
+        values.push_back(select(nest.is_new_point, flatten(value), flatten.stored_value(int(i))));
+    if (atomically) {
+        const Symbol *old = plan.arena.new_symbol("old", values[0].type());
+        steps.push_back(flatten.atomic_update(old, replace(values[0], flatten.stored_value(0), old->expr)));
+    } else if (Stmt last = flatten.store(values)) {
+        llvm::append_range(store.writes, as<Store>(last)->writes);
+        steps.push_back(make(std::move(store)));
+    }
+    return guard(flatten.storing_threads(), with_effects(nest, flatten, block(std::move(steps))));
+}
+
+Stmt StatementBuilder::with_effects(const Nest &nest, Flattener &flatten, Stmt point) {
+    const plan::Stage &stage = *nest.stage;
+    auto run = [&](const std::vector<Expr> &effects, bool early) {
+        std::vector<Stmt> all{tracer.loads(nest, flatten, early)};
+        for (Expr effect : effects) all.push_back(plan::effect_statement(flatten(effect)));
+        return guard(nest.is_new_point, block(std::move(all)));
+    };
+    return block({run(stage.early_effects, true),
+                  guard(flatten(stage.data_condition), block({run(stage.effects, false), std::move(point)}))});
 }
 
 Stmt build_statements(plan::Plan &plan) {
-    return StatementBuilder(plan).with_producers(plan.root(), nullptr);
+    StatementBuilder builder(plan);
+    Stmt body = link_forks(plan, builder.with_producers(plan.root(), nullptr));
+    return builder.tracer.pipeline(with_digests(plan, builder.storage, body));
 }
 
 } // namespace heddle::lower

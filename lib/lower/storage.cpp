@@ -35,6 +35,7 @@ public:
         Slice lanes = combine_slices(vector_slices(instance.store), arena_);
         for (Expr extent : extents)
             count = count->range.max > (int64_t{1} << 31) && is_const(count) ? count : count * extent;
+        if (instance.ring_slot) count = min(count, int64_t{1} << 31) * instance.func->ring;
         for (Type type : instance.func->types)
             bytes = bytes + min(count, int64_t{1} << 40) * lanes.count * type.bytes();
         Memory memory = instance.store->kernel ? kernel_memory(instance, bytes) : host_memory(instance, bytes);
@@ -52,8 +53,9 @@ public:
             strides[d] = size;
             size = size->range.min > (int64_t{1} << 31) ? size : size * extents[d];
         }
-        Slice copies =
-            combine_slices(instance.store->kernel ? thread_slices(instance, memory) : std::vector<Slice>(), arena_);
+        std::vector<Slice> slices = instance.store->kernel ? thread_slices(instance, memory) : std::vector<Slice>();
+        if (instance.ring_slot) slices.push_back({instance.ring_slot, instance.func->ring});
+        Slice copies = combine_slices(slices, arena_);
         storage.base = lanes.index + copies.index * size;
         storage.strides.assign(instance.func->types.size(), strides);
         storage.extents = extents;
@@ -158,8 +160,10 @@ private:
     }
 
     Memory host_memory(const Instance &instance, Expr bytes) {
-        bool on_host = false, on_device = false;
-        auto note = [&](const plan::Nest &nest) { (nest.loops.back()->kernel ? on_device : on_host) = true; };
+        const lang::FuncSchedule &schedule = instance.func->source->schedule;
+        bool on_host = schedule.is_memoized || !schedule.debug_file.empty() || schedule.transfer == Side::Host;
+        bool on_device = schedule.transfer == Side::Device;
+        auto note = [&](const plan::Nest &nest) { (nest.on_device() ? on_device : on_host) = true; };
         llvm::for_each(instance.nests, note);
         for (const plan::Nest *consumer : instance.consumers) note(*consumer);
         bool if_small = instance.func->source->schedule.storage == lang::Storage::Stack && !is_const(bytes);
@@ -195,8 +199,8 @@ private:
                     slices.push_back({loop->value, plan::bound_over_loops(loop->extent, loop->parent, &plan_.root(),
                                                                           plan::max_block_threads)});
         }
-        for (const Level *loop : start->nest->loops)
-            if (memory == Memory::Device && loop->kind == LoopKind::GpuBlock)
+        for (Level *own : start->nest->loops)
+            if (const Level *loop = own->real(); memory == Memory::Device && loop->kind == LoopKind::GpuBlock)
                 slices.push_back({loop->value, loop->extent});
         return slices;
     }

@@ -1,6 +1,8 @@
 #include "plan/access.h"
 
 #include "arith/build.h"
+#include "ir/walk.h"
+#include "plan/extern_stage.h"
 #include "support/diagnostics.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -24,7 +26,7 @@ namespace {
 } // namespace
 
 Accesses::Accesses(const Program &program, const Nest &nest, const Region &box, Prover &prover)
-    : nest_(nest), prover_(prover), used_(box.used), box_used_(box.used) {
+    : nest_(nest), prover_(prover), box_(box), used_(box.used) {
     SymbolIntervals intervals;
     size_t dimensions = nest.stage->coordinates.size();
     for (size_t i = 0; i < box.dimensions.size(); i++) {
@@ -95,7 +97,7 @@ Region Accesses::region_of(const Func &func, const std::vector<llvm::ArrayRef<Ex
     bool narrows = !nest_.regrouping || &func != nest_.instance->func;
     Region all = unused_region(func.dimensions, used_.arena());
     for (llvm::ArrayRef<Expr> coordinates : accesses) {
-        Region region{{}, narrows ? used_ : box_used_};
+        Region region{{}, narrows ? used_ : box_.used};
         for (Expr coordinate : coordinates) {
             Interval found = (narrows ? *narrowed_ : *whole_)(coordinate), plain = found;
             if (!found.bounded()) refuse_unbounded(nest_, func, region.dimensions.size(), found);
@@ -115,6 +117,7 @@ Region Accesses::region_of(const Func &func, const std::vector<llvm::ArrayRef<Ex
 }
 
 Region Accesses::reads(const Func &callee) {
+    if (nest_.stage->external) return BoundsQuery(*nest_.stage, box_).input(callee, prover_);
     std::vector<llvm::ArrayRef<Expr>> accesses;
     for (Expr call : nest_.stage->calls)
         if (call->callee == callee.id) accesses.push_back(call->operands);
@@ -122,7 +125,9 @@ Region Accesses::reads(const Func &callee) {
 }
 
 Region Accesses::writes() {
-    return region_of(*nest_.instance->func, {nest_.stage->coordinates});
+    std::vector<llvm::ArrayRef<Expr>> accesses{nest_.stage->coordinates};
+    for (const PointStore &store : nest_.stage->earlier_stores) accesses.emplace_back(store.coordinates);
+    return region_of(*nest_.instance->func, accesses);
 }
 
 Region unused_region(size_t dimensions, Arena &arena) {
@@ -146,13 +151,31 @@ Region hull(const Region &a, const Region &b, Prover &prover) {
     return result;
 }
 
+bool follows_extern(const Region &region, llvm::ArrayRef<Level *> loops) {
+    std::vector<Expr> bounds;
+    for (const Interval &range : region.dimensions)
+        if (range.bounded()) llvm::append_values(bounds, range.min, range.max);
+    bool found = false;
+    auto moves = [&](Expr e) {
+        return llvm::any_of(loops, [&](const Level *loop) { return e->depends_on(loop->counter); });
+    };
+    post_order(bounds, moves, [&](Expr e) { found |= e.op() == query_op; });
+    return found;
+}
+
 Region over_all_iterations(Region region, llvm::ArrayRef<Level *> loops) {
     Arena &arena = region.used.arena();
-    for (const Level *loop : loops) {
+    for (Level *loop : loops) {
         IntervalAnalysis analysis({{loop->counter, {arena.index(0), loop->extent - 1}}});
         for (Interval &range : region.dimensions) {
             if (!range.bounded()) continue;
-            range = {analysis(range.min).min, analysis(range.max).max};
+            Interval own = std::exchange(range, {analysis(range.min).min, analysis(range.max).max});
+            if (!range.bounded() && follows_extern({{own}}, loop))
+                refuse(ErrorKind::Bounds, loop->where,
+                       fmt::format("a size must hold for every iteration of {}, but it follows from what an extern "
+                                   "stage asks for in each.",
+                                   loop->name()),
+                       "Fix it with bound_storage, or leave that Func's storage inside the loop.");
             if (!range.bounded())
                 refuse(ErrorKind::Bounds, loop->where,
                        fmt::format("the regions that the iterations of {} touch have no common bound.", loop->name()),

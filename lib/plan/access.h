@@ -23,7 +23,8 @@ private:
 
     const Nest &nest_;
     ir::Prover &prover_;
-    ir::Expr used_, box_used_;
+    Region box_;
+    ir::Expr used_;
     std::vector<const ir::Symbol *> variables_;
     std::vector<std::pair<const ir::Symbol *, ir::Expr>> changes_;
     std::optional<ir::IntervalAnalysis> whole_, narrowed_;
@@ -36,5 +37,8 @@ Region unused_region(size_t dimensions, ir::Arena &arena);
 
 /// A region that holds `region` in every iteration of `loops`, which are listed innermost first.
 Region over_all_iterations(Region region, llvm::ArrayRef<Level *> loops);
+
+/// Whether a bound of `region` is what an extern stage answers in some iteration of `loops`. Nothing bounds that.
+bool follows_extern(const Region &region, llvm::ArrayRef<Level *> loops);
 
 } // namespace heddle::plan

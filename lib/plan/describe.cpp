@@ -1,5 +1,6 @@
 #include "plan/describe.h"
 
+#include "plan/pairing.h"
 #include "support/diagnostics.h"
 
 namespace heddle::plan {
@@ -25,10 +26,12 @@ public:
     size_t describe_producers(const Level &level, size_t depth) {
         for (const Instance *instance : level.stored)
             if (instance->compute != &level) line(depth++, "store " + instance->func->name + ":");
-        for (const Instance *instance : level.computed) {
-            line(depth, "produce " + instance->func->name + ":");
-            for (const Nest &nest : instance->nests) describe(nest, depth + 1);
-            if (!instance->consumers.empty()) line(depth++, "consume " + instance->func->name + ":");
+        for (llvm::ArrayRef<Instance *> cluster : clusters_of(level)) {
+            size_t inner = depth;
+            for (const Instance *instance : cluster) line(inner++, "produce " + instance->func->name + ":");
+            for (const Nest *nest : running_order(cluster)) describe(*nest, 0, inner);
+            for (const Instance *instance : cluster)
+                if (!instance->consumers.empty()) line(depth++, "consume " + instance->func->name + ":");
         }
         return depth;
     }
@@ -36,14 +39,16 @@ public:
 private:
     void line(size_t depth, const std::string &content) { text += std::string(2 * depth, ' ') + content + "\n"; }
 
-    void describe(const Nest &nest, size_t depth) {
-        for (const Level *loop : nest.loops) {
-            if (loop != nest.loops.front() || loop->kind != ir::LoopKind::Serial)
-                line(depth++,
-                     fmt::format("{} {}{}:", to_string(loop->kind), loop->variable_name(), constant_range(*loop)));
-            depth = describe_producers(*loop, depth);
-        }
-        line(depth, nest.instance->func->name + "(...) = ...");
+    /// From the nest's loop at `position` inwards, with the stages that share it.
+    void describe(const Nest &nest, size_t position, size_t depth) {
+        if (position == nest.loops.size()) return line(depth, nest.instance->func->name + "(...) = ...");
+        const Level &loop = *nest.loops[position]->real();
+        if (position > 0 || loop.kind != ir::LoopKind::Serial)
+            line(depth++, fmt::format("{} {}{}:", loop.in_extern ? "extern" : to_string(loop.kind),
+                                      loop.variable_name(), constant_range(loop)));
+        depth = describe_producers(loop, depth);
+        if (loop.members.empty()) return describe(nest, position + 1, depth);
+        for (const Nest *member : members_in_order(loop, position)) describe(*member, position + 1, depth);
     }
 };
 

@@ -1,6 +1,7 @@
 #include "plan/entry_checks.h"
 
 #include "arith/build.h"
+#include "plan/extern_stage.h"
 #include "support/diagnostics.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -39,20 +40,27 @@ void check_bounds_and_range(Plan &plan, Regions &regions, const Instance &instan
 }
 
 /// The sizes that the user fixed must hold the region in every iteration.
-void check_sizes(Plan &plan, Regions &regions, const Instance &instance) {
+void check_sizes(Plan &plan, Regions &regions, Instance &instance) {
     const Func &func = *instance.func;
     for (size_t d = 0; d < func.dimensions; d++) {
         auto check = [&](const char *directive, Expr size, Level *level, const Region &region) {
             Expr extent = region.dimensions[d].max - region.dimensions[d].min + 1;
             if (Prover().proves(le(extent, size))) return;
-            Region all = over_all_iterations({{{extent, extent}}, region.used}, levels_between(level, &plan.root()));
+            std::vector<Level *> loops = levels_between(level, &plan.root());
+            bool is_answered = follows_extern(region, loops);
+            Region all{{{extent, extent}}, region.used};
+            if (!is_answered) all = over_all_iterations(all, loops);
             Expr most =
                 min(all.dimensions[0].max, std::min(Prover().upper_bound(extent), Range::of(int32_type).max + 1));
-            plan.signature.require(
+            Stmt fits = assertion(
                 either(negate(all.used), le(most, size)), ErrorKind::Bounds, func.source->schedule.dimensions[d].where,
                 {fmt::format("{}.{}({}, ", func.name, directive, func.source->variables[d]),
                  ") is too small: the extent needed is ", ".\n  Give a larger size, or compute it at an inner loop."},
                 {size, most});
+            if (is_answered)
+                instance.checks.push_back(fits);
+            else
+                plan.signature.add_check(fits);
         };
         const Shape &shape = func.shapes[d];
         if (shape.extent)
@@ -111,12 +119,12 @@ std::vector<bool> find_pointwise(const Plan &plan) {
         for (const Nest &nest : llvm::reverse(instance.nests)) {
             auto recomputes = [](const auto &step) {
                 const auto *split = std::get_if<lang::Split>(&step);
-                return split && (split->tail == lang::Tail::ShiftInwards || split->tail == lang::Tail::RoundUp);
+                return split && lang::overshoots(split->tail);
             };
             bool is_late =
                 func.is_output() && (nest.stage->definition != 0 || llvm::any_of(nest.schedule().steps, recomputes));
             for (Expr call : nest.stage->calls) {
-                bool same_position = call->operands.size() == func.dimensions;
+                bool same_position = call->operands.size() == func.dimensions && !func.is_extern();
                 for (size_t d = 0; same_position && d < func.dimensions; d++)
                     same_position = call[d] == program.variables[d]->expr;
                 if (call->callee == func.id ? !same_position && !func.is_output()
@@ -155,9 +163,12 @@ void check_overlaps(Plan &plan) {
 } // namespace
 
 void add_entry_checks(Plan &plan, Regions &regions) {
-    for (const Instance &instance : plan.instances) {
+    for (Instance &instance : plan.instances) {
         if (instance.func->argument >= 0) require_region(plan, instance);
         if (instance.func->is_input()) continue;
+        if (instance.func->is_extern())
+            plan.signature.add_check(
+                BoundsQuery(instance.func->stages[0], regions.required(instance, plan.root())).check());
         check_bounds_and_range(plan, regions, instance);
         check_sizes(plan, regions, instance);
     }

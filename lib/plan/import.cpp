@@ -2,6 +2,8 @@
 
 #include "arith/build.h"
 #include "ir/walk.h"
+#include "plan/effects.h"
+#include "plan/undefined.h"
 #include "support/diagnostics.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -54,7 +56,8 @@ bool rounds_to_whole(const lang::Node &node) {
 }
 
 Expr strict_copy(Expr /*original*/, Expr e) {
-    bool has_flag = e.op() != Op::Cast && e.op() != Op::SaturatingCast && e.op() != Op::Reinterpret;
+    bool has_flag =
+        e.op() < Op::Call && e.op() != Op::Cast && e.op() != Op::SaturatingCast && e.op() != Op::Reinterpret;
     return has_flag && !e->operands.empty() && e->operands.back().type().is_float() ? build(e.op(), e->operands, true)
                                                                                     : e;
 }
@@ -66,8 +69,16 @@ Importer::Importer(Signature &signature, Resolver resolve, bool strict_float)
       make_strict_([](Expr e) { return e.op() != Op::Call && !e.type().is_index(); }, strict_copy) {}
 
 Expr Importer::value(const lang::Node &node) {
-    return values_(
-        node, [&](const lang::Node &each, std::vector<Expr> operands) { return convert(each, std::move(operands)); });
+    return values_(node, [&](const lang::Node &each, std::vector<Expr> operands) {
+        Expr defined = strip_undefined(each->op, operands);
+        Expr result = convert(each, std::move(operands));
+        return defined ? defined_where(defined, result) : result;
+    });
+}
+
+Expr Importer::index(const lang::Node &node) {
+    Expr integer = value(node);
+    return integer.op() == Op::Undef ? defined_where(integer[1], to_index(integer[0])) : to_index(integer);
 }
 
 Expr Importer::to_index(Expr integer) {
@@ -130,11 +141,23 @@ Expr Importer::convert(const lang::Node &node, std::vector<Expr> operands) {
     case Op::RVar:
     case Op::Placeholder:
     case Op::Random:
+    case Op::Extern:
         if (!resolve_)
             refuse(ErrorKind::Definition, {},
                    "a bound, split factor or constraint uses a Var or reads a Func or buffer.",
                    "Write it with constants, Params and the dimensions of buffers.");
         return resolve_(node, operands);
+    case Op::Text: return arena.text(node->name);
+    case Op::UserContext: return opaque(arena, Op::UserContext, handle_type);
+    case Op::Undef: return defined_where(arena.boolean(false), zero_of(arena, node->type));
+    case Op::MemoizeTag: return operands[0];
+    case Op::Print:
+    case Op::Require: {
+        Expr effect = opaque(arena, node->op, node->type, operands);
+        if (resolve_) return effect;
+        signature_.add_check(effect_statement(effect));
+        return operands[0];
+    }
     case Op::StrictFloat: return make_strict_(operands[0]);
     case Op::Likely: return node->type.is_bool() ? build(Op::Likely, operands) : operands[0];
     case Op::Select: {

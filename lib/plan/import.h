@@ -8,15 +8,16 @@ namespace heddle::plan {
 
 class Importer {
 public:
-    /// Gives the value of what only a stage knows: a Var, RVar, Placeholder, Random or any kind of call. A call's
-    /// operands arrive as indices.
+    /// Gives the value of what only a stage knows: a Var, RVar, Placeholder, Random, Extern or any kind of call. A
+    /// call's operands arrive as indices.
     using Resolver = std::function<ir::Expr(const lang::Node &, llvm::ArrayRef<ir::Expr> operands)>;
 
     explicit Importer(Signature &signature, Resolver resolve = {}, bool strict_float = false);
 
-    /// `node` must outlive the importer.
+    /// `node` must outlive the importer. The result may be an Undef (plan/undefined.h), and may hold effects; with no
+    /// resolver, those go to the entry checks instead.
     ir::Expr value(const lang::Node &node);
-    ir::Expr index(const lang::Node &node) { return to_index(value(node)); }
+    ir::Expr index(const lang::Node &node);
 
 private:
     ir::Expr convert(const lang::Node &node, std::vector<ir::Expr> operands);

@@ -1,5 +1,6 @@
 #include "plan/placement.h"
 
+#include "plan/pairing.h"
 #include "support/diagnostics.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -13,9 +14,12 @@ namespace {
 
 bool matches(const Level &level, const lang::Level &wanted) {
     if (!level.nest || wanted.kind != Kind::Loop) return !level.nest && wanted.kind == Kind::Root;
-    const Func &owner = *level.nest->instance->func;
-    return owner.source == wanted.function.lock().get() && level.variable_name() == wanted.variable &&
-           (wanted.stage < 0 || int(level.nest->stage->definition) == wanted.stage);
+    auto is_named = [&](const Nest *nest) {
+        return nest->instance->func->source == wanted.function.lock().get() &&
+               (wanted.stage < 0 || int(nest->stage->definition) == wanted.stage);
+    };
+    return !level.shared && !level.in_extern && level.variable_name() == wanted.variable &&
+           (is_named(level.nest) || llvm::any_of(level.members, is_named));
 }
 
 Level *enclosing(Level *from, const lang::Level &wanted) {
@@ -40,7 +44,7 @@ std::string legal_levels(const std::vector<Level *> &uses, const char *verb) {
             return llvm::any_of(levels_between(use, nullptr),
                                 [&](Level *other) { return other->nest && is_alike(other); });
         });
-        if (encloses_all && level != level->nest->loops.front())
+        if (encloses_all && level != level->nest->loops.front()->real() && !level->shared && !level->in_extern)
             legal.push_back(fmt::format("{}({}, {})", at_loop(verb), owner.name, level->variable_name()));
     }
     legal.push_back(fmt::format("{}_root()", verb));
@@ -63,6 +67,11 @@ void check_inlined(const Func &func) {
     for (const lang::Specialization &branch : func.source->stages[0].specializations)
         reject(branch.where, "it has no loops to specialize");
     if (schedule.hoist) reject(schedule.hoist_where, "it has no storage to hoist");
+    if (schedule.is_async) reject(schedule.async_where, "it has no computation of its own to make async");
+    if (schedule.is_memoized) reject(schedule.memoize_where, "it has no stored values to memoize");
+    if (schedule.ring) reject(schedule.ring_where, "it has no storage for ring_buffer");
+    if (!schedule.debug_file.empty()) reject(schedule.debug_where, "it has no stored values for debug_to_file");
+    for (const lang::Prefetch &prefetch : loops.prefetches) reject(prefetch.where, "it has no loop to prefetch in");
     if (!schedule.storage_order.empty()) reject(schedule.order_where, "it has no storage to reorder");
     for (const lang::Loop &loop : loops.loops)
         if (loop.partitioning != lang::Partitioning::Auto)
@@ -97,6 +106,8 @@ void check_output(const Func &func) {
     for (const lang::DimensionSchedule &dimension : schedule.dimensions)
         if (dimension.shapes_storage()) reject(dimension.where, "align_storage, bound_storage or fold_storage");
     if (schedule.hoist && schedule.hoist->kind == Kind::Loop) reject(schedule.hoist_where, "hoist_storage");
+    if (schedule.is_memoized) reject(schedule.memoize_where, "memoize");
+    if (schedule.ring) reject(schedule.ring_where, "ring_buffer");
     if (!std::ranges::is_sorted(schedule.storage_order)) reject(schedule.order_where, "reorder_storage");
 }
 
@@ -124,7 +135,7 @@ public:
 private:
     Level *compute_level(const Func &func, const Nest &user) {
         const lang::FuncSchedule &schedule = func.source->schedule;
-        if (!schedule.compute || schedule.compute->kind == Kind::Inline) return user.loops.back();
+        if (!schedule.compute || schedule.compute->kind == Kind::Inline) return user.innermost()->real();
         if (Level *level = enclosing(user.loops.back(), *schedule.compute)) return level;
         std::vector<Level *> uses;
         for (const Nest *each : users_[func.id]) uses.push_back(each->loops.back());
@@ -156,6 +167,33 @@ private:
         return outer;
     }
 
+    Level *add_level(Level *parent, Nest &nest, const lang::Loop &loop) {
+        return &plan_.levels.emplace_back(
+            Level{parent, &nest, loop.variable, loop.kind, loop.where, parent->depth + 1, loop.partitioning});
+    }
+
+    void add_loops(Nest &nest) {
+        Level *parent = nest.instance->compute;
+        std::vector<Level *> shared;
+        for (const lang::Loop &loop : llvm::reverse(nest.schedule().loops)) {
+            if (shared.size() == nest.stage->shared_loops) break;
+            Level *&found = shared_[{parent, leader_of(plan_.program, nest, shared.size())}];
+            if (!found) found = add_level(parent, nest, loop);
+            found->members.push_back(&nest);
+            if (loop.partitioning != lang::Partitioning::Auto) found->partitioning = loop.partitioning;
+            shared.push_back(parent = found);
+        }
+        for (const lang::Loop &loop : llvm::reverse(nest.schedule().loops)) {
+            parent = add_level(parent, nest, loop);
+            parent->in_extern = loop.in_extern;
+            if (nest.loops.size() < shared.size()) {
+                parent->shared = shared[nest.loops.size()];
+                parent->kind = LoopKind::Serial;
+            }
+            nest.loops.push_back(parent);
+        }
+    }
+
     Instance *add_instance(const Func &func, Level *compute) {
         Instance &instance = plan_.instances.emplace_back(Instance{&func, compute, compute, compute});
         instance.folds.resize(func.dimensions);
@@ -169,12 +207,7 @@ private:
         instance.store->stored.push_back(&instance);
         for (const Stage &stage : func.stages) {
             Nest &nest = instance.nests.emplace_back(&instance, &stage);
-            Level *parent = compute;
-            for (const lang::Loop &loop : llvm::reverse(nest.schedule().loops)) {
-                parent = &plan_.levels.emplace_back(
-                    Level{parent, &nest, loop.variable, loop.kind, loop.where, parent->depth + 1, loop.partitioning});
-                nest.loops.push_back(parent);
-            }
+            add_loops(nest);
             nest.producers[func.id] = &instance;
             for (ir::Expr call : stage.calls)
                 if (nest.producers.try_emplace(call->callee).second) users_[call->callee].push_back(&nest);
@@ -184,6 +217,7 @@ private:
 
     Plan &plan_;
     std::vector<std::vector<Nest *>> users_;
+    llvm::DenseMap<std::pair<const Level *, const lang::Definition *>, Level *> shared_;
 };
 
 } // namespace
@@ -195,6 +229,7 @@ void place_funcs(Plan &plan) {
         std::reverse(level.computed.begin(), level.computed.end());
         std::reverse(level.stored.begin(), level.stored.end());
     }
+    check_partners(plan);
 }
 
 } // namespace heddle::plan

@@ -2,9 +2,14 @@
 
 #include "arith/build.h"
 #include "lang/walk.h"
+#include "plan/async.h"
 #include "plan/entry_checks.h"
+#include "plan/host_features.h"
 #include "plan/kernels.h"
+#include "plan/memoize.h"
+#include "plan/pairing.h"
 #include "plan/placement.h"
+#include "plan/prefetch.h"
 #include "plan/reductions.h"
 #include "plan/sliding.h"
 #include "plan/splits.h"
@@ -21,7 +26,7 @@ std::vector<const lang::Function *> functions_of(const Request &request) {
     std::vector<const lang::Function *> outputs;
     outputs.reserve(request.outputs.size());
     for (const auto &output : request.outputs) outputs.push_back(output.get());
-    return lang::reachable_functions(outputs);
+    return with_partners_adjacent(lang::reachable_functions(outputs));
 }
 
 int widest_gpu_vector(const std::vector<const lang::Function *> &functions) {
@@ -62,24 +67,75 @@ public:
             if (instance->store != &level)
                 window = slide_window(*instance, regions_.required(*instance, level), prover_);
             regions_.settle_boxes(*instance, window);
-            for (Nest &nest : instance->nests) settle(nest);
+        }
+        for (Instance *instance : llvm::reverse(level.computed)) {
+            for (Nest &nest : instance->nests) {
+                Level *shared = nest.loops[0]->shared;
+                if (!shared)
+                    settle(nest);
+                else if (shared->nest == &nest)
+                    settle_group(*shared);
+            }
         }
     }
 
 private:
-    void settle(Nest &nest) {
-        Prover::Scope scope(prover_);
+    void assume_box(const Nest &nest) {
         prover_.assume(nest.box.used);
         for (const Interval &range : nest.box.dimensions)
             if (range.bounded()) prover_.assume(le(range.min, range.max));
+    }
+
+    void enter(const Level &loop) {
+        prover_.assume(lt(loop.value, loop.extent));
+        for (Expr guard : loop.guards) prover_.assume(guard);
+    }
+
+    static bool needs_box(const Level &loop) {
+        return !loop.computed.empty() || !loop.stored.empty() || !loop.nest->schedule().prefetches.empty();
+    }
+
+    void settle(Nest &nest) {
+        Prover::Scope scope(prover_);
+        assume_box(nest);
+        if (!nest.loops[0]->shared) choose_tails(plan_, nest, prover_);
         shape_loops(plan_, nest, prover_);
         if (nest.regrouping) settle_regrouping(plan_.program, nest);
+        check_shared_loops(nest);
         for (Level *loop : nest.loops) {
-            prover_.assume(lt(loop->value, loop->extent));
-            for (Expr guard : loop->guards) prover_.assume(guard);
-            if (loop->computed.empty() && loop->stored.empty()) continue;
-            regions_.set_own_box(*loop, box_within(nest, loop, prover_));
+            if (loop->in_extern) break;
+            enter(*loop);
+            if (loop->shared || !needs_box(*loop)) continue;
+            regions_.set_own_box(*loop, nest, box_within(nest, loop, prover_));
             settle(*loop);
+        }
+    }
+
+    void settle_group(Level &outermost) {
+        for (Nest *member : outermost.members) {
+            Prover::Scope scope(prover_);
+            assume_box(*member);
+            choose_tails(plan_, *member, prover_);
+        }
+        settle_shared(outermost, 0);
+    }
+
+    void settle_shared(Level &loop, size_t position) {
+        Prover::Scope scope(prover_);
+        shape_shared_loop(plan_, loop, position, prover_);
+        enter(loop);
+        for (const Nest *member : loop.members) {
+            Region box = box_within(*member, member->loops[position], prover_);
+            box.used = both(box.used, takes_part(*member, position));
+            regions_.set_own_box(loop, *member, std::move(box));
+        }
+        settle(loop);
+        for (Nest *member : loop.members) {
+            Level *inner = next_shared(*member, position);
+            if (!inner)
+                settle(*member);
+            else if (inner->nest == member)
+                settle_shared(*inner, position + 1);
         }
     }
 
@@ -89,6 +145,24 @@ private:
 };
 
 } // namespace
+
+bool Level::is_within(const Level *outer) const {
+    const Level *level = this;
+    while (level->depth > outer->depth) level = level->parent;
+    return level == outer;
+}
+
+bool Level::belongs_to(const Nest &other) const {
+    return nest == &other || llvm::is_contained(members, &other);
+}
+
+Level *Nest::innermost() const {
+    return *llvm::find_if(llvm::reverse(loops), [](const Level *loop) { return !loop->in_extern; });
+}
+
+bool Nest::on_device() const {
+    return loops.back()->kernel || (stage->external && stage->external->side == Side::Device);
+}
 
 const std::string &Level::variable_name() const {
     return nest->schedule().variables[variable].name;
@@ -114,15 +188,22 @@ void make_plan(Plan &plan) {
     for (Instance &instance : plan.instances)
         for (Nest &nest : instance.nests) check_reduction_loops(plan.program, nest);
     find_kernels(plan);
+    check_host_features(plan);
 
     Regions regions(plan);
     // Consumers first, so that a long pipeline never recurses deeply.
-    for (const Instance &instance : plan.instances)
-        if (!instance.func->is_input()) regions.required(instance, plan.root());
+    for (Instance &instance : plan.instances)
+        if (!instance.func->is_input()) instance.whole = regions.required(instance, plan.root());
     Settler(plan, regions).settle(plan.root());
-    for (Instance &instance : plan.instances) instance.allocated = regions.touched(instance, *instance.store);
+    for (Instance &instance : plan.instances) {
+        instance.allocated = regions.touched(instance, *instance.store);
+        if (instance.func->is_input()) instance.whole = instance.allocated;
+    }
 
     size_kernels(plan);
+    plan_prefetches(plan, regions);
+    plan_threads_and_rings(plan, regions);
+    find_memo_keys(plan);
     add_entry_checks(plan, regions);
 }
 

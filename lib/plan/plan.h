@@ -28,7 +28,18 @@ struct Kernel {
     int lane_group = 1;       ///< How many threads, adjacent in x, share striped registers.
 };
 
+/// What to ask the cache for at the start of an iteration.
+struct Prefetch {
+    const Instance *source;
+    Region region;
+    lang::Prefetch::Bounds bounds;
+};
+
 /// One loop, or the root.
+///
+/// A loop that several stages share (compute_with) is a Level of its own, with `members`, above all of theirs. Each
+/// member's Level for that loop then only names it: it has `shared`, a value and guards, but it holds no Funcs, and
+/// nothing depends on its counter.
 struct Level {
     Level *parent = nullptr;
     Nest *nest = nullptr; ///< Null at the root.
@@ -41,6 +52,7 @@ struct Level {
     std::vector<Instance *> computed; ///< At the start of each iteration, producers first.
     std::vector<Instance *> stored;
     std::vector<Instance *> hoisted; ///< Allocated here, though stored further in.
+    std::vector<Instance *> forked;  ///< Their threads start here. Consumers first.
 
     const ir::Symbol *counter = nullptr; ///< Counts from 0.
     ir::Expr value;                      ///< The counter, or 0 in a loop of one iteration.
@@ -48,12 +60,22 @@ struct Level {
     ir::Expr trip_count;                 ///< More than `extent` where a constant is needed; a guard skips the rest.
     std::vector<ir::Expr> guards;        ///< The iteration runs only if all hold.
 
+    std::vector<Nest *> members;
+    Level *shared = nullptr;
+    bool in_extern = false; ///< An extern stage's function runs it.
+    std::vector<Prefetch> prefetches;
+
     bool is_reduced = false; ///< Its iterations all update the same element.
     int axis = -1;           ///< For a block, thread or lane loop.
     Kernel *kernel = nullptr;
 
     bool is_thread() const { return kind == ir::LoopKind::GpuThread || kind == ir::LoopKind::GpuLane; }
     bool is_sequential() const { return kind == ir::LoopKind::Serial || kind == ir::LoopKind::Unrolled; }
+    /// The Level that really runs this loop.
+    Level *real() { return shared ? shared : this; }
+    bool is_within(const Level *outer) const;
+    /// Whether it is one of the nest's loops, shared or not.
+    bool belongs_to(const Nest &other) const;
     const std::string &variable_name() const;
     /// "f.x" or "f.update(0).r"
     std::string name() const;
@@ -88,11 +110,17 @@ struct Nest {
 
     std::vector<ir::Expr> extents; ///< Of each of the schedule's variables.
     std::vector<Tail> tails;       ///< Of each step.
+    std::vector<size_t> blended;   ///< The steps whose tails keep the old values.
+    ir::Expr is_new_point;         ///< False where such a tail does.
     ir::Bindings bindings;         ///< The stage's variables, from the loop counters.
     std::optional<Regrouping> regrouping;
     bool may_use_atomics = false; ///< It is atomic(), and one step can replace the element that it reads.
 
     const lang::StageSchedule &schedule() const { return stage->source->schedule; }
+    /// The innermost loop that the pipeline itself runs.
+    Level *innermost() const;
+    /// Whether its accesses are to device memory.
+    bool on_device() const;
 };
 
 /// Where storage lives, if it is allocated inside a kernel.
@@ -103,19 +131,43 @@ enum class Sharing : uint8_t {
     Block,       ///< In memory that the block's threads share, with a slice for each enclosing thread loop.
 };
 
+/// How an async Func's thread keeps in step with those that read it. A thread is named by the async Instance that it
+/// computes, and the caller's by null. Counter 0 of the channel is one past the last `iteration` produced, and counter
+/// 1 + i one past the last that `readers[i]` has started.
+struct Async {
+    struct Wait {
+        const Instance *thread;
+        const Instance *before; ///< Among those computed at the same level; null for the level's own body.
+    };
+
+    Level *fork;
+    const Instance *fork_before;
+    const ir::Symbol *channel;
+    ir::Expr iteration; ///< Grows with each iteration of the compute level, within one of the fork's.
+    ir::Expr room;      ///< What each reader's counter must have reached before it is produced; null if nothing.
+    std::vector<const Instance *> readers;
+    std::vector<Wait> waits;
+};
+
 struct Instance {
     const Func *func;
     Level *compute = nullptr, *store = nullptr, *hoist = nullptr;
     std::deque<Nest> nests;
     std::vector<Nest *> consumers; ///< Without its own stages.
 
-    ir::Expr used; ///< Whether there is anything to compute.
+    Region region; ///< What one iteration of the compute level computes.
+    Region whole;  ///< What the whole pipeline requires.
     Region allocated;
     bool slides = false;
     std::vector<ir::Expr> folds; ///< For each dimension, the size of the ring that stores it, or null.
 
     Sharing sharing = Sharing::OutsideKernels;
     const Nest *layout = nullptr;
+
+    std::vector<ir::Stmt> checks; ///< Of sizes that follow an extern stage, and so cannot be checked on entry.
+    ir::Expr ring_slot;           ///< Which of ring_buffer's copies is in use.
+    std::optional<Async> async;
+    std::vector<ir::Expr> memo_key; ///< Empty unless it is memoized.
 };
 
 struct Plan {
@@ -133,6 +185,8 @@ struct Plan {
     std::deque<Level> levels;       ///< The root is first.
     std::deque<Instance> instances; ///< Consumers first. Inputs have one too, stored at the root and never computed.
     std::deque<Kernel> kernels;
+    /// For each Buffer that a memoized Func reads, a hash of its contents.
+    std::vector<std::pair<const Instance *, const ir::Symbol *>> digests;
 
     Level &root() { return levels.front(); }
 };

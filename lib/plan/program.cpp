@@ -5,9 +5,13 @@
 #include "ir/walk.h"
 #include "lang/random.h"
 #include "lang/reduction.h"
+#include "plan/effects.h"
 #include "plan/import.h"
+#include "plan/pairing.h"
 #include "plan/secure_coordinates.h"
+#include "plan/skipping.h"
 #include "plan/specializations.h"
+#include "plan/undefined.h"
 #include "support/diagnostics.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -29,10 +33,17 @@ public:
             Func func{.id = int(program_.funcs.size()), .name = input->name, .types = {input->type}};
             func.dimensions = input->dimensions.size();
             func.argument = signature_.argument_of(*input);
+            func.tracing = traced(input->tracing);
             ids_[input.get()] = func.id;
             program_.funcs.push_back(std::move(func));
         }
+        for (const lang::Function *function : functions)
+            if (function->extern_side)
+                for (const auto &callee : lang::callees_of(*function))
+                    read_by_externs_.insert(lang::resolve_call(*function, *callee));
         for (const lang::Function *function : functions) add(*function);
+        find_partners(program_);
+        find_conditional_uses(program_);
         secure_coordinates(program_);
         for (Func &func : program_.funcs)
             for (Stage &stage : func.stages)
@@ -41,6 +52,13 @@ public:
     }
 
 private:
+    lang::Tracing traced(lang::Tracing own) const {
+        own.loads |= request_.tracing.loads;
+        own.stores |= request_.tracing.stores;
+        own.realizations |= request_.tracing.realizations;
+        return own;
+    }
+
     Expr variable(std::vector<const Symbol *> &symbols, size_t position, const char *prefix) {
         while (symbols.size() <= position)
             symbols.push_back(
@@ -58,8 +76,12 @@ private:
         if (llvm::any_of(request_.outputs, [&](const auto &output) { return output.get() == &function; }))
             func.argument = signature_.argument_of(*function.output_buffers[0]);
         const auto &level = function.schedule.compute;
-        func.is_inlined =
-            !func.is_output() && function.stages.size() == 1 && (!level || level->kind == lang::Level::Kind::Inline);
+        bool needs_storage = func.is_output() || function.stages.size() > 1 || func.is_extern() ||
+                             function.schedule.transfer || read_by_externs_.contains(&function);
+        func.is_inlined = !needs_storage && (!level || level->kind == lang::Level::Kind::Inline);
+        func.tracing = traced(function.tracing);
+        func.ring = import_size(function.schedule.ring, fmt::format("{}.ring_buffer() has the extent", function.name),
+                                function.schedule.ring_where);
         for (size_t d = 0; d < func.dimensions; d++) {
             variable(program_.variables, d, "v");
             func.shapes.push_back(import_shape(function, d));
@@ -72,6 +94,10 @@ private:
     void add_stages(Func &func, size_t number) {
         const lang::Definition &definition = func.source->stages[number];
         Stage general = import_stage(func, definition, number);
+        if (!func.is_inlined) {
+            func.has_gaps |= drop_undefined_stores(general, func.id);
+            extract_effects(general, func.id);
+        }
         if (number == 0) func.pure_values = general.values;
         for (const Branch &branch : branches_of(definition, general.name, signature_)) {
             Stage stage = general;
@@ -153,6 +179,9 @@ private:
             case Op::Random:
                 expansions.push_back(lang::expand_random(node, place_of(function)));
                 return importer->value(lang::Node(expansions.back()));
+            case Op::Extern:
+                signature_.declare_external(node->operands[0]->name, definition.where);
+                return opaque(arena_, Op::Extern, node->type, operands, node->value);
             case Op::CallSelf: return call(arena_, func.id, element, node->type, operands);
             case Op::CallBuffer:
                 signature_.argument_of(*node->parameter);
@@ -169,12 +198,20 @@ private:
             stage.coordinates.push_back(importer->index(coordinate));
             stage.is_pure.push_back(coordinate->op == Op::Var);
         }
-        for (const lang::Node &value : definition.values) stage.values.push_back(importer->value(value));
+        if (func.is_extern()) stage.external = import_extern(function, *importer);
+        for (const lang::Node &value : definition.values)
+            stage.values.push_back(func.is_extern() ? zero_of(arena_, value->type) : importer->value(value));
+        for (const lang::PointStore &written : definition.earlier_stores) {
+            PointStore &store = stage.earlier_stores.emplace_back();
+            for (const lang::Node &coordinate : written.coordinates)
+                store.coordinates.push_back(importer->index(coordinate));
+            for (const lang::Node &value : written.values) store.values.push_back(importer->value(value));
+        }
         stage.data_condition = arena_.boolean(true);
         if (definition.predicate) {
             for (Expr part : conjuncts(importer->value(definition.predicate))) {
-                if (part->varies_in_time)
-                    stage.data_condition = both(stage.data_condition, part);
+                if (part->varies_in_time || part.op() == Op::Undef)
+                    stage.data_condition = part.op() == Op::Undef ? part : both(stage.data_condition, part);
                 else
                     stage.conditions.push_back(part);
             }
@@ -194,6 +231,21 @@ private:
             stage.reduction = import_reduction(*found, *importer, placeholders);
         }
         return stage;
+    }
+
+    ExternCall import_extern(const lang::Function &function, Importer &importer) {
+        const std::vector<lang::Node> &operands = function.stages[0].values[0]->operands;
+        ExternCall call{importer.value(operands[0]), {}, *function.extern_side};
+        signature_.declare_external(operands[0]->name, function.where);
+        for (const lang::Node &operand : llvm::drop_begin(operands)) {
+            bool is_buffer = operand->op == Op::Call || operand->op == Op::CallBuffer;
+            ExternCall::Argument &argument = call.arguments.emplace_back();
+            argument.value = is_buffer ? importer.value(operand) : Importer(signature_).value(operand);
+            for (size_t d = 0; operand->op == Op::CallBuffer && d < operand->operands.size(); d++)
+                for (Op field : {Op::BufferMin, Op::BufferExtent, Op::BufferStride})
+                    argument.shape.push_back(signature_.field_of(*operand->parameter, field, int(d)));
+        }
+        return call;
     }
 
     void import_factors(Stage &stage) {
@@ -235,11 +287,9 @@ private:
     }
 
     static void find_calls(Stage &stage) {
-        std::vector<Expr> all = stage.values;
-        llvm::append_range(all, stage.coordinates);
-        all.push_back(stage.data_condition);
-        // A regrouped reduction reads its operands, which the values may have folded away.
-        if (stage.reduction) llvm::append_range(all, stage.reduction->operands);
+        std::vector<Expr> all;
+        for (const Expr *e : stage.results()) all.push_back(*e);
+        for (const Expr *e : stage.stored_coordinates()) all.push_back(*e);
         stage.calls = find_all(all, Op::Call);
     }
 
@@ -249,10 +299,33 @@ private:
     Program program_;
     llvm::DenseMap<const void *, int> ids_;
     llvm::DenseMap<Expr, Expr> inlined_;
+    llvm::DenseSet<const lang::Function *> read_by_externs_;
     std::unordered_map<const lang::Function *, int> places_;
 };
 
 } // namespace
+
+std::vector<Expr *> Stage::results() {
+    std::vector<Expr *> all;
+    auto add = [&](std::vector<Expr> &list) { llvm::append_range(all, llvm::make_pointer_range(list)); };
+    add(values);
+    for (PointStore &store : earlier_stores) add(store.values);
+    all.push_back(&data_condition);
+    add(early_effects);
+    add(effects);
+    // A regrouped reduction reads its operands, which the values may have folded away.
+    if (reduction) add(reduction->operands);
+    if (external)
+        for (ExternCall::Argument &argument : external->arguments) all.push_back(&argument.value);
+    return all;
+}
+
+std::vector<Expr *> Stage::stored_coordinates() {
+    std::vector<Expr *> all;
+    llvm::append_range(all, llvm::make_pointer_range(coordinates));
+    for (PointStore &store : earlier_stores) llvm::append_range(all, llvm::make_pointer_range(store.coordinates));
+    return all;
+}
 
 Program import_program(const Request &request, const std::vector<const lang::Function *> &functions,
                        Signature &signature) {

@@ -5,6 +5,7 @@
 #include "plan/signature.h"
 
 #include <deque>
+#include <map>
 #include <optional>
 
 namespace heddle::plan {
@@ -16,6 +17,28 @@ struct Reduction {
     bool commutative = false;
     int key = -1;
     ir::Expr takes_later; ///< With a key: whether the later key wins.
+};
+
+struct PointStore {
+    std::vector<ir::Expr> coordinates, values;
+};
+
+/// The C function of an extern stage.
+struct ExternCall {
+    struct Argument {
+        ir::Expr value;              ///< A scalar, or a Call that stands for the whole buffer that it reads.
+        std::vector<ir::Expr> shape; ///< Of an input buffer: each dimension's min, extent and stride.
+    };
+
+    ir::Expr name;
+    std::vector<Argument> arguments;
+    ir::Side side;
+};
+
+/// compute_with: the stage shares its `loops` outermost loops with a definition of another Func.
+struct Partner {
+    int func;
+    size_t definition, loops;
 };
 
 /// One definition with one of its schedules: each specialization is a stage of its own, and one of them is `taken`.
@@ -33,6 +56,19 @@ struct Stage {
     std::optional<Reduction> reduction;
     size_t definition = 0; ///< 0 for the pure one.
     ir::Expr taken;
+
+    std::vector<PointStore> earlier_stores; ///< With scatter: these go first, once everything has been read.
+    /// Print and Require nodes, which nothing else holds. The early ones run before `data_condition` is tested.
+    std::vector<ir::Expr> early_effects, effects;
+    std::optional<ExternCall> external; ///< Then `values` mean nothing.
+    /// By Func id: where the values read of it can reach a result. It has no entry if that may be anywhere.
+    std::map<int, ir::Expr> needed_when;
+    std::optional<Partner> partner;
+    size_t shared_loops = 0; ///< How many, from the outermost, it shares with any other stage.
+
+    /// References to all that a point computes, except the coordinates that it stores at.
+    std::vector<ir::Expr *> results();
+    std::vector<ir::Expr *> stored_coordinates();
 };
 
 /// lang::DimensionSchedule, imported. Null means that the directive was not given.
@@ -54,7 +90,12 @@ struct Func {
     std::vector<ir::Expr> pure_values; ///< Under no specialization's condition.
     int argument = -1;                 ///< For an input, or an output's first element.
     bool is_inlined = false;
+    bool has_gaps = false; ///< undef leaves some of its points unwritten.
+    ir::Expr ring;         ///< ring_buffer's extent, or null.
+    int cluster = -1;      ///< The least id among the Funcs that compute_with ties it to, if there are any.
+    lang::Tracing tracing;
 
+    bool is_extern() const { return source && source->extern_side; }
     bool is_input() const { return !source; }
     bool is_output() const { return source && argument >= 0; }
 };

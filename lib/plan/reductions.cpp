@@ -31,7 +31,7 @@ public:
     /// Those for which points with different values never touch an element that the other stores.
     uint64_t race_free() const {
         uint64_t found = 0;
-        for (size_t d = 0; d < stage_.coordinates.size(); d++) {
+        for (size_t d = 0; stage_.earlier_stores.empty() && d < stage_.coordinates.size(); d++) {
             auto is_harmless = [&](Expr call) {
                 return call->callee != nest_.instance->func->id || call[d] == stage_.coordinates[d] ||
                        is_never_stored(call);
@@ -158,7 +158,7 @@ Order order_of(const Nest &nest, uint64_t ordered) {
 
 bool is_one_step(const Nest &nest) {
     const Stage &stage = *nest.stage;
-    return stage.values.size() == 1 && llvm::all_of(stage.calls, [&](Expr call) {
+    return stage.values.size() == 1 && stage.earlier_stores.empty() && llvm::all_of(stage.calls, [&](Expr call) {
                return call->callee != nest.instance->func->id || call->operands == llvm::ArrayRef(stage.coordinates);
            });
 }

@@ -1,6 +1,9 @@
 #include "plan/regions.h"
 
 #include "arith/build.h"
+#include "plan/extern_stage.h"
+#include "plan/host_features.h"
+#include "plan/skipping.h"
 #include "plan/splits.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -32,9 +35,14 @@ Region Regions::output_region(const Func &func) {
 /// Two bounds, each tight where the other is not. Ranging over the loops forgets their guards; starting from what
 /// consumers touch knows only how far a tail can go, and not whether it does.
 Region Regions::covered(const Nest &nest, const Level &level, llvm::ArrayRef<Level *> loops) {
-    Region box = over_all_iterations(nest.computed, loops);
-    if (loops.empty()) return box;
+    if (loops.empty()) return nest.computed;
     const Region &wanted = needs(*nest.instance, level, Kind::Touched).boxes[stage_number(nest)];
+    // An extern stage's answers leave only the second.
+    constexpr int64_t anywhere = int64_t{1} << 40;
+    bool is_answered = follows_extern(nest.computed, loops);
+    Region box = is_answered ? wanted : over_all_iterations(nest.computed, loops);
+    for (Interval &range : box.dimensions)
+        if (range.bounded() && is_answered) range = {range.min - anywhere, range.max + anywhere};
     box.used = both(box.used, wanted.used);
     std::vector<Range> tails = reach_of_tails(nest);
     for (const auto &[i, range] : llvm::enumerate(box.dimensions)) {
@@ -56,15 +64,15 @@ Region Regions::covered(const Nest &nest, const Level &level, llvm::ArrayRef<Lev
 Accesses &Regions::accesses(const Nest &nest, const Level &level, Kind kind) {
     // Kinds that agree share their work.
     std::vector<Level *> loops;
-    if (kind == Kind::Touched && level.nest != &nest) {
+    if (kind == Kind::Touched && !level.belongs_to(nest)) {
         loops = levels_between(nest.instance->compute, &level);
-        auto adds_points = [&](const Level *loop) { return loop->nest != level.nest && loop->nest->overshoots; };
+        auto adds_points = [&](const Level *loop) { return !level.belongs_to(*loop->nest) && loop->nest->overshoots; };
         if (!nest.overshoots && llvm::none_of(loops, adds_points)) kind = Kind::Required;
     }
-    if (level.nest == &nest) kind = Kind::Required;
+    if (level.belongs_to(nest)) kind = Kind::Required;
     if (auto found = accesses_.find({&nest, &level, kind}); found != accesses_.end()) return found->second;
 
-    Region box = level.nest == &nest     ? own_boxes_.at(&level)
+    Region box = level.belongs_to(nest)  ? own_boxes_.at({&level, &nest})
                  : kind == Kind::Touched ? covered(nest, level, loops)
                                          : needs(*nest.instance, level, kind).boxes[stage_number(nest)];
     return accesses_.try_emplace({&nest, &level, kind}, plan_.program, nest, box, prover_).first->second;
@@ -80,6 +88,36 @@ Region Regions::read_by_consumers(const Instance &instance, const Level &level, 
 
 Region Regions::demanded(const Instance &instance, const Level &level) {
     return read_by_consumers(instance, level, Kind::Required);
+}
+
+Region Regions::read_within(const Instance &instance, const Level &level) {
+    Region region = unused_region(instance.func->dimensions, plan_.arena);
+    for (const Nest *consumer : instance.consumers)
+        if (consumer->loops.back()->is_within(&level))
+            region = hull(region, accesses(*consumer, level, Kind::Required).reads(*instance.func), prover_);
+    return region;
+}
+
+/// Whether any of its values may reach a result in this iteration of `level`, or for as long as it is stored.
+Expr Regions::matters(const Instance &instance, const Level &level) {
+    if (instance.func->is_output()) return plan_.arena.boolean(true);
+    if (instance.store->depth < level.depth) return matters(instance, *instance.store);
+    if (Expr known = matters_.lookup({&instance, &level})) return known;
+    Expr any = plan_.arena.boolean(false);
+    for (const Nest *consumer : instance.consumers) {
+        bool is_own = level.belongs_to(*consumer);
+        Expr term = is_own ? plan_.arena.boolean(true) : matters(*consumer->instance, level);
+        const std::map<int, Expr> &conditions = consumer->stage->needed_when;
+        if (auto when = conditions.find(instance.func->id); when != conditions.end()) {
+            const Region &box = is_own
+                                    ? own_boxes_.at({&level, consumer})
+                                    : needs(*consumer->instance, level, Kind::Required).boxes[stage_number(*consumer)];
+            term = both(term, may_hold(when->second, plan_.program, *consumer, box));
+        }
+        any = either(any, term);
+        if (is_true(any)) break;
+    }
+    return matters_[{&instance, &level}] = any;
 }
 
 /// Each stage must compute what the stages after it read, as well as `region`.
@@ -121,6 +159,9 @@ const Regions::Needs &Regions::needs(const Instance &instance, const Level &leve
         if (Expr has_points = le(bound.min, bound.max); !plan_.assumptions.assume(Assumed::NonEmpty, has_points))
             region.used = both(region.used, has_points);
     }
+    // An extern stage that is called once may ask to compute more.
+    if (const Stage &stage = instance.func->stages[0]; stage.external && stage.source->schedule.steps.empty())
+        region = hull(region, BoundsQuery(stage, region).output(), prover_);
     Needs result = spread_over_stages(instance, std::move(region));
     return needs_[{&instance, &level, kind}] = std::move(result);
 }
@@ -131,7 +172,10 @@ void Regions::settle_boxes(Instance &instance, const std::optional<Region> &wind
         needs_[{&instance, instance.compute, Kind::Fresh}] = spread_over_stages(instance, *window);
     }
     const Needs &settled = needs(instance, *instance.compute, Kind::Fresh);
-    instance.used = settled.region.used;
+    // Lanes and threads would only diverge.
+    bool may_skip = !enclosing_kernel_or_vector(instance.compute);
+    Expr wanted = may_skip ? matters(instance, *instance.store) : plan_.arena.boolean(true);
+    instance.region = {settled.region.dimensions, both(settled.region.used, wanted)};
     Region padded = settled.region;
     for (auto [range, shape] : llvm::zip_equal(padded.dimensions, instance.func->shapes)) {
         if (shape.extent_modulus)
@@ -144,6 +188,7 @@ void Regions::settle_boxes(Instance &instance, const std::optional<Region> &wind
     for (Nest &nest : instance.nests) {
         nest.needed = settled.boxes[stage_number(nest)];
         nest.box = boxes[stage_number(nest)];
+        nest.box.used = both(nest.box.used, wanted);
         nest.overshoots = is_padded;
     }
 }

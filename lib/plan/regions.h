@@ -16,14 +16,17 @@ class Regions {
 public:
     explicit Regions(Plan &plan) : plan_(plan) {}
 
-    /// Says what one iteration of `level` covers of its own stage. Needed before any question about that level.
-    void set_own_box(const Level &level, Region box) { own_boxes_[&level] = std::move(box); }
+    /// Says what one iteration of `level` covers of a stage that it belongs to. Needed before any question about it.
+    void set_own_box(const Level &level, const Nest &nest, Region box) { own_boxes_[{&level, &nest}] = std::move(box); }
 
     /// During one iteration of `level`, before bound() is applied.
     Region demanded(const Instance &instance, const Level &level);
     const Region &required(const Instance &instance, const Level &level) {
         return needs(instance, level, Kind::Required).region;
     }
+
+    /// What the stages inside `level` read in one iteration of it, though there may be consumers elsewhere.
+    Region read_within(const Instance &instance, const Level &level);
 
     /// Sets each nest's box, for an instance that computes `window` or, without one, all that is newly needed.
     void settle_boxes(Instance &instance, const std::optional<Region> &window);
@@ -46,10 +49,12 @@ private:
     Accesses &accesses(const Nest &nest, const Level &level, Kind kind);
     Region covered(const Nest &nest, const Level &level, llvm::ArrayRef<Level *> loops);
     Region output_region(const Func &func);
+    ir::Expr matters(const Instance &instance, const Level &level);
 
     Plan &plan_;
     ir::Prover prover_;
-    llvm::DenseMap<const Level *, Region> own_boxes_;
+    llvm::DenseMap<std::pair<const Level *, const Nest *>, Region> own_boxes_;
+    llvm::DenseMap<std::pair<const Instance *, const Level *>, ir::Expr> matters_;
     std::map<std::tuple<const Instance *, const Level *, Kind>, Needs> needs_;
     std::map<std::tuple<const Nest *, const Level *, Kind>, Accesses> accesses_;
     bool any_slides_ = false;

@@ -10,18 +10,20 @@ using namespace ir;
 
 namespace {
 
-/// Whether some stage may compute points that nothing needs, from points that nothing wrote.
+/// Whether some stage may compute values that nothing needs, from points that nothing wrote.
 bool may_read_unwritten(const Program &program) {
     auto overshoots = [](const auto &step) {
         const auto *split = std::get_if<lang::Split>(&step);
-        return split && (split->tail == lang::Tail::RoundUp || split->tail == lang::Tail::ShiftInwards);
+        return split && lang::overshoots(split->tail);
     };
     return llvm::any_of(program.funcs, [&](const Func &func) {
+        if (func.has_gaps) return true;
         if (func.source &&
             llvm::any_of(func.source->schedule.dimensions, [](const auto &each) { return each.pads_region(); }))
             return true;
-        return llvm::any_of(func.stages,
-                            [&](const Stage &stage) { return llvm::any_of(stage.source->schedule.steps, overshoots); });
+        return llvm::any_of(func.stages, [&](const Stage &stage) {
+            return !stage.needed_when.empty() || llvm::any_of(stage.source->schedule.steps, overshoots);
+        });
     });
 }
 
@@ -49,13 +51,10 @@ public:
 
     /// Call for producers first: the ranges of their values come from the definitions as they then stand.
     void secure(Stage &stage) {
-        for (Expr &coordinate : stage.coordinates) coordinate = coordinate_(value_(coordinate));
-        for (Expr &value : stage.values) value = value_(value);
-        stage.data_condition = value_(stage.data_condition);
+        for (Expr *coordinate : stage.stored_coordinates()) *coordinate = coordinate_(value_(*coordinate));
+        for (Expr *result : stage.results()) *result = value_(*result);
         if (freezes_ && reads_memory(stage.data_condition))
             stage.data_condition = build(Op::Freeze, stage.data_condition);
-        if (stage.reduction)
-            for (Expr &operand : stage.reduction->operands) operand = value_(operand);
     }
 
 private:
@@ -67,7 +66,8 @@ private:
 
     Interval values_of(Expr call) {
         const Func &callee = program_.funcs[call->callee];
-        if (callee.is_input() || callee.source->stages.size() != 1) return interval_of_type(call.type(), call.arena());
+        if (callee.is_input() || callee.is_extern() || callee.has_gaps || callee.source->stages.size() != 1)
+            return interval_of_type(call.type(), call.arena());
         return anywhere_(callee.pure_values[call->value]);
     }
 

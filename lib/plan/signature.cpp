@@ -39,6 +39,7 @@ Signature::Signature(const Request &request, Module &module, Assumptions &assump
         for (size_t d = 0; d < parameter->dimensions.size(); d++)
             for (Op field : {Op::BufferMin, Op::BufferExtent, Op::BufferStride}) field_of(*parameter, field, int(d));
     }
+    for (const lang::Node &requirement : request.requirements) Importer(*this).value(requirement);
 }
 
 void Signature::add_scalar(const lang::Parameter &parameter) {
@@ -106,6 +107,13 @@ void Signature::add_buffer(const lang::Parameter &parameter, ArgumentKind kind, 
     }
     buffer->small_offsets = assumptions_.assume(Assumed::Small, le(span, small_offset_limit));
     buffer->read_only = kind == ArgumentKind::Input;
+    if (parameter.host_alignment > bytes) {
+        SourceLocation where = parameter.where;
+        std::string subject = where.file ? fmt::format("{}:{}: buffer {}", where.file, where.line, name) : name;
+        add_check(make(Invoke{"heddle_rt_check_alignment",
+                              {Expr(), arena().index(parameter.host_alignment), arena().text(subject)},
+                              {{buffer}}}));
+    }
 
     arguments_[&parameter] = index;
     parameters_.push_back(&parameter);
@@ -166,10 +174,20 @@ Expr Signature::field_of(const lang::Parameter &parameter, Op field, int dimensi
     return constrained_[symbol] = wanted;
 }
 
+void Signature::declare_external(const std::string &name, SourceLocation where) {
+    std::vector<ExternalFunction> &known = module_.external_functions;
+    if (std::ranges::find(known, name, &ExternalFunction::name) == known.end()) known.push_back({name, where});
+}
+
 void Signature::require(Expr condition, ErrorKind kind, SourceLocation where, std::vector<std::string> parts,
                         std::vector<Expr> values) {
+    add_check(assertion(condition, kind, where, std::move(parts), std::move(values)));
+}
+
+Stmt assertion(Expr condition, ErrorKind kind, SourceLocation where, std::vector<std::string> parts,
+               std::vector<Expr> values) {
     if (where.file) parts[0] = fmt::format("{}:{}: {}", where.file, where.line, parts[0]);
-    checks_.push_back(make(Assert{condition, kind, std::move(parts), std::move(values)}));
+    return make(Assert{condition, kind, std::move(parts), std::move(values)});
 }
 
 } // namespace heddle::plan

@@ -6,6 +6,10 @@
 
 namespace heddle::plan {
 
+/// `parts` surround `values`, and the text starts with the user's line.
+ir::Stmt assertion(ir::Expr condition, ErrorKind kind, SourceLocation where, std::vector<std::string> parts,
+                   std::vector<ir::Expr> values = {});
+
 class Signature {
 public:
     /// Fills in the module's arguments. `gpu_vector` is the widest vector that a kernel uses, or 1.
@@ -19,9 +23,11 @@ public:
     ir::Buffer *buffer_of(int argument) const { return buffers_[argument]; }
     const lang::Parameter &parameter_of(int argument) const { return *parameters_[argument]; }
 
-    /// Adds to the module's checks. `parts` surround `values`, and the text starts with the user's line.
+    /// Adds an assertion() to the module's checks.
     void require(ir::Expr condition, ErrorKind kind, SourceLocation where, std::vector<std::string> parts,
                  std::vector<ir::Expr> values = {});
+    void add_check(ir::Stmt check) { checks_.push_back(std::move(check)); }
+    void declare_external(const std::string &name, SourceLocation where);
     std::vector<ir::Stmt> take_checks() { return std::move(checks_); }
 
     ir::Arena &arena() const { return *module_.arena; }

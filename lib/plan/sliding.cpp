@@ -27,8 +27,7 @@ bool may_stray(const Instance &instance, size_t dimension) {
         std::vector<uint64_t> origins = origins_of_variables(nest);
         return !nest.stage->is_pure[dimension] || llvm::any_of(nest.schedule().steps, [&](const auto &step) {
             const auto *split = std::get_if<lang::Split>(&step);
-            return split && (origins[split->whole] >> dimension & 1) &&
-                   (split->tail == lang::Tail::RoundUp || split->tail == lang::Tail::ShiftInwards);
+            return split && (origins[split->whole] >> dimension & 1) && lang::overshoots(split->tail);
         });
     });
 }
@@ -61,8 +60,12 @@ void fold(Instance &instance, const Region &required, size_t dimension, Prover &
                       llvm::any_of(instance.consumers, [](const Nest *nest) { return uses_vectors(*nest); });
     const Interval &range = required.dimensions[dimension];
     int64_t most = prover.upper_bound(range.max - range.min + 1);
-    bool can_fold = most <= max_fold_factor && !func.shapes[dimension].storage_extent &&
+    bool meets_extern = func.is_extern() || llvm::any_of(instance.consumers, [](const Nest *nest) {
+                            return nest->stage->external.has_value();
+                        });
+    bool can_fold = most <= max_fold_factor && !meets_extern && !func.shapes[dimension].storage_extent &&
                     !(dimension == (order.empty() ? 0 : order[0]) && vectorized);
+    if (can_fold && func.source->schedule.is_async) most *= 2; // Room to run ahead.
     instance.folds.assign(instance.folds.size(), Expr());
     if (can_fold)
         instance.folds[dimension] =
@@ -89,7 +92,7 @@ std::optional<Region> slide_window(Instance &instance, const Region &required, P
         auto is_folded = [&](size_t d) { return bool(instance.func->shapes[d].fold); };
         if (i > 0 && llvm::any_of(moving_dimensions(loops[i - 1]), is_folded)) break;
         std::vector<size_t> moving = moving_dimensions(loop);
-        if (moving.size() > 1 || is_const(loop->value)) continue;
+        if (moving.size() > 1 || is_const(loop->value) || loop->shared) continue;
         if (!repeats_earlier_work(llvm::ArrayRef(loops).take_front(i + 1), required.used)) continue;
         Expr counter = loop->counter->expr, is_first = le(counter, 0);
         if (moving.empty()) {

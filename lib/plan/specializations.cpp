@@ -45,12 +45,11 @@ Rewriter assuming(Expr condition) {
 
 void simplify_for_branch(Stage &stage) {
     Rewriter simplify = assuming(stage.taken);
-    for (std::vector<Expr> *list : {&stage.coordinates, &stage.values, &stage.conditions, &stage.factors})
+    for (std::vector<Expr> *list : {&stage.conditions, &stage.factors})
         for (Expr &e : *list) e = simplify(e);
-    stage.data_condition = simplify(stage.data_condition);
+    for (Expr *e : stage.stored_coordinates()) *e = simplify(*e);
+    for (Expr *e : stage.results()) *e = simplify(*e);
     for (Interval &range : stage.domain) range = {simplify(range.min), simplify(range.max)};
-    if (stage.reduction)
-        for (Expr &operand : stage.reduction->operands) operand = simplify(operand);
 }
 
 } // namespace heddle::plan

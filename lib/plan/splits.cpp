@@ -16,12 +16,6 @@ namespace {
 
 constexpr int64_t max_vector_lanes = 1024, max_unrolled_iterations = 4096;
 
-/// Its position in the stage's box, or -1 if it is not one of the stage's own variables.
-int position_of(const Nest &nest, const lang::LoopVariable &variable) {
-    if (variable.origin == Origin::Pure) return variable.position;
-    return variable.origin == Origin::Reduction ? int(nest.stage->coordinates.size()) + variable.position : -1;
-}
-
 bool is_update(const Nest &nest) {
     return nest.stage->definition != 0;
 }
@@ -39,7 +33,8 @@ public:
     TailChooser(Plan &plan, Nest &nest, Prover &prover) : plan_(plan), nest_(nest), prover_(prover) {}
 
     /// `is_top` says that no other loop's iterations lie past the end of this variable.
-    Tail choose(const lang::Split &split, Expr extent, Expr factor, bool is_top) {
+    Tail choose(size_t step, Expr extent, Expr factor, bool is_top) {
+        const auto &split = std::get<lang::Split>(nest_.schedule().steps[step]);
         const lang::LoopVariable &variable = nest_.schedule().variables[split.whole];
         bool divides = is_const(extent % factor, 0) || extent == factor;
         switch (split.tail) {
@@ -59,6 +54,17 @@ public:
             if (is_update(nest_) && !is_top) reject(split, "RoundUp", "it would update points of the next tile twice");
             nest_.overshoots = true;
             return Tail::RoundUp;
+        case lang::Tail::RoundUpAndBlend:
+        case lang::Tail::ShiftInwardsAndBlend: {
+            bool shifts = split.tail == lang::Tail::ShiftInwardsAndBlend;
+            if (variable.is_reduction)
+                reject(split, shifts ? "ShiftInwardsAndBlend" : "RoundUpAndBlend", "an RVar's tail must be masked");
+            if (divides) return Tail::None;
+            if (!may_blend(step, shifts || !is_top)) return Tail::Guard;
+            nest_.blended.push_back(step);
+            nest_.overshoots |= !shifts || !prover_.proves(le(factor, extent));
+            return shifts ? Tail::Shift : Tail::RoundUp;
+        }
         default: return divides ? Tail::None : Tail::Guard;
         }
     }
@@ -67,7 +73,29 @@ private:
     bool may_recompute() const {
         const Instance &instance = *nest_.instance;
         bool in_place = instance.func->is_output() && !plan_.assumptions.holds(Assumed::Disjoint);
-        return !is_update(nest_) && !in_place && instance.sharing != Sharing::Distributed;
+        return !is_update(nest_) && !in_place && instance.sharing != Sharing::Distributed && !nest_.stage->external;
+    }
+
+    /// Writing back an old value is safe only where nothing else may be writing it; elsewhere a mask keeps it.
+    /// `overlaps` says that the tail reaches into another tile.
+    bool may_blend(size_t step, bool overlaps) const {
+        const Stage &stage = *nest_.stage;
+        const lang::StageSchedule &schedule = nest_.schedule();
+        if (nest_.loops.back()->kernel || nest_.regrouping || schedule.atomic || schedule.allow_race_conditions ||
+            stage.external || !stage.earlier_stores.empty())
+            return false;
+        const auto &split = std::get<lang::Split>(schedule.steps[step]);
+        std::vector<bool> within_tile(schedule.variables.size());
+        within_tile[split.inner] = true;
+        for (const auto &later : llvm::drop_begin(schedule.steps, step + 1)) {
+            if (const auto *again = std::get_if<lang::Split>(&later))
+                within_tile[again->outer] = within_tile[again->inner] = bool(within_tile[again->whole]);
+        }
+        std::vector<uint64_t> origins = origins_of_variables(nest_);
+        return !overlaps || llvm::all_of(nest_.loops, [&](Level *loop) {
+            return loop->real()->is_sequential() || within_tile[loop->variable] ||
+                   !(origins[loop->variable] & origins[split.whole]);
+        });
     }
 
     bool holds_a_tile(Expr extent, Expr factor) {
@@ -89,52 +117,6 @@ private:
     Prover &prover_;
 };
 
-void find_extents_and_tails(Plan &plan, Nest &nest, Prover &prover) {
-    const lang::StageSchedule &schedule = nest.schedule();
-    for (const lang::LoopVariable &variable : schedule.variables) {
-        int position = position_of(nest, variable);
-        const Interval *range = position < 0 ? nullptr : &nest.box.dimensions[position];
-        nest.extents.push_back(range ? range->max - range->min + 1 : plan.arena.index(1));
-    }
-    std::vector<bool> is_top(schedule.variables.size(), true);
-    TailChooser chooser(plan, nest, prover);
-    for (size_t i = 0; i < schedule.steps.size(); i++) {
-        if (const auto *split = std::get_if<lang::Split>(&schedule.steps[i])) {
-            Expr extent = nest.extents[split->whole], factor = nest.stage->factors[i];
-            nest.tails.push_back(chooser.choose(*split, extent, factor, is_top[split->whole]));
-            nest.extents[split->outer] = extent == factor ? plan.arena.index(1) : ceil_div(extent, factor);
-            nest.extents[split->inner] = factor;
-            is_top[split->outer] = is_top[split->whole];
-            is_top[split->inner] = false;
-        } else {
-            const auto &fuse = std::get<lang::Fuse>(schedule.steps[i]);
-            nest.tails.push_back(Tail::None);
-            nest.extents[fuse.fused] = nest.extents[fuse.inner] * nest.extents[fuse.outer];
-            is_top[fuse.fused] = is_top[fuse.outer];
-        }
-    }
-}
-
-void count_loop(Plan &plan, Level &level, Prover &prover) {
-    level.extent = level.trip_count = level.nest->extents[level.variable];
-    int64_t most = std::max<int64_t>(prover.upper_bound(level.extent), 1);
-    bool is_vector = level.kind == LoopKind::Vectorized;
-    if (is_vector || level.kind == LoopKind::Unrolled) {
-        int64_t limit = is_vector ? max_vector_lanes : max_unrolled_iterations;
-        const char *verb = is_vector ? "vectorize" : "unroll";
-        if (most > limit)
-            refuse(ErrorKind::Schedule, level.where,
-                   fmt::format(
-                       "cannot {} {}: its extent, {}, is not {} {}.", verb, level.name(), to_string(level.extent),
-                       is_const(level.extent) ? "within the limit of" : "known to be a constant of at most", limit),
-                   fmt::format("Give a factor, as in {}({}, 8), or fix the extent with bound().", verb,
-                               level.variable_name()));
-        level.trip_count = plan.arena.index(most);
-    }
-    level.counter = plan.arena.new_symbol(level.name(), index_type, {0, most == Range::no_max ? most : most - 1});
-    level.value = most == 1 ? plan.arena.index(0) : level.counter->expr;
-}
-
 /// Puts each guard at the outermost loop that can test it.
 void add_guard(Nest &nest, Expr guard) {
     if (is_true(guard)) return;
@@ -152,14 +134,23 @@ Expr tile_start(const Nest &nest, size_t step, Expr outer) {
 void bind_variables(Plan &plan, Nest &nest) {
     const lang::StageSchedule &schedule = nest.schedule();
     std::vector<Expr> values(schedule.variables.size());
+    nest.is_new_point = plan.arena.boolean(true);
     for (Level *level : nest.loops) {
         values[level->variable] = level->value;
-        if (level->trip_count != level->extent) add_guard(nest, lt(level->value, level->extent));
+        if (level->shared) add_guard(nest, le(0, level->value));
+        if (level->shared || level->trip_count != level->extent) add_guard(nest, lt(level->value, level->extent));
     }
     for (size_t i = schedule.steps.size(); i-- > 0;) {
         if (const auto *split = std::get_if<lang::Split>(&schedule.steps[i])) {
             values[split->whole] = tile_start(nest, i, values[split->outer]) + values[split->inner];
             if (nest.tails[i] == Tail::Guard) add_guard(nest, lt(values[split->whole], nest.extents[split->whole]));
+            if (llvm::is_contained(nest.blended, i)) {
+                Expr whole = values[split->whole];
+                nest.is_new_point =
+                    both(nest.is_new_point, nest.tails[i] == Tail::Shift
+                                                ? le(values[split->outer] * nest.stage->factors[i], whole)
+                                                : lt(whole, nest.extents[split->whole]));
+            }
         } else {
             const auto &fuse = std::get<lang::Fuse>(schedule.steps[i]);
             Expr row = max(nest.extents[fuse.inner], 1);
@@ -181,9 +172,63 @@ void bind_variables(Plan &plan, Nest &nest) {
 
 } // namespace
 
+int position_of(const Nest &nest, const lang::LoopVariable &variable) {
+    if (variable.origin == Origin::Pure) return variable.position;
+    return variable.origin == Origin::Reduction ? int(nest.stage->coordinates.size()) + variable.position : -1;
+}
+
+void choose_tails(Plan &plan, Nest &nest, Prover &prover) {
+    const lang::StageSchedule &schedule = nest.schedule();
+    for (const lang::LoopVariable &variable : schedule.variables) {
+        int position = position_of(nest, variable);
+        const Interval *range = position < 0 ? nullptr : &nest.box.dimensions[position];
+        nest.extents.push_back(range ? range->max - range->min + 1 : plan.arena.index(1));
+    }
+    std::vector<bool> is_top(schedule.variables.size(), true);
+    TailChooser chooser(plan, nest, prover);
+    for (size_t i = 0; i < schedule.steps.size(); i++) {
+        if (const auto *split = std::get_if<lang::Split>(&schedule.steps[i])) {
+            Expr extent = nest.extents[split->whole], factor = nest.stage->factors[i];
+            nest.tails.push_back(chooser.choose(i, extent, factor, is_top[split->whole]));
+            nest.extents[split->outer] = extent == factor ? plan.arena.index(1) : ceil_div(extent, factor);
+            nest.extents[split->inner] = factor;
+            is_top[split->outer] = is_top[split->whole];
+            is_top[split->inner] = false;
+        } else {
+            const auto &fuse = std::get<lang::Fuse>(schedule.steps[i]);
+            nest.tails.push_back(Tail::None);
+            nest.extents[fuse.fused] = nest.extents[fuse.inner] * nest.extents[fuse.outer];
+            is_top[fuse.fused] = is_top[fuse.outer];
+        }
+    }
+}
+
+void count_loop(Plan &plan, Level &level, Prover &prover) {
+    level.trip_count = level.extent;
+    int64_t most = std::max<int64_t>(prover.upper_bound(level.extent), 1);
+    bool is_vector = level.kind == LoopKind::Vectorized;
+    if (is_vector || level.kind == LoopKind::Unrolled) {
+        int64_t limit = is_vector ? max_vector_lanes : max_unrolled_iterations;
+        const char *verb = is_vector ? "vectorize" : "unroll";
+        if (most > limit)
+            refuse(ErrorKind::Schedule, level.where,
+                   fmt::format(
+                       "cannot {} {}: its extent, {}, is not {} {}.", verb, level.name(), to_string(level.extent),
+                       is_const(level.extent) ? "within the limit of" : "known to be a constant of at most", limit),
+                   fmt::format("Give a factor, as in {}({}, 8), or fix the extent with bound().", verb,
+                               level.variable_name()));
+        level.trip_count = plan.arena.index(most);
+    }
+    level.counter = plan.arena.new_symbol(level.name(), index_type, {0, most == Range::no_max ? most : most - 1});
+    level.value = most == 1 ? plan.arena.index(0) : level.counter->expr;
+}
+
 void shape_loops(Plan &plan, Nest &nest, Prover &prover) {
-    find_extents_and_tails(plan, nest, prover);
-    for (Level *level : nest.loops) count_loop(plan, *level, prover);
+    for (Level *level : nest.loops) {
+        if (level->shared) continue;
+        level->extent = nest.extents[level->variable];
+        count_loop(plan, *level, prover);
+    }
     bind_variables(plan, nest);
     nest.computed = nest.overshoots ? box_within(nest, nullptr, prover) : nest.box;
     nest.computed.used = nest.box.used;
@@ -241,7 +286,8 @@ std::vector<Range> reach_of_tails(const Nest &nest) {
             Range factor = nest.stage->factors[i]->range, &whole = reach[split->whole];
             whole = reach[split->outer] * factor + reach[split->inner];
             if (nest.tails[i] == Tail::RoundUp) whole = whole + Range{0, factor.max - 1};
-            if (split->tail == lang::Tail::ShiftInwards) whole = whole + Range{1 - factor.max, 0};
+            if (nest.tails[i] == Tail::Shift && split->tail != lang::Tail::Auto)
+                whole = whole + Range{1 - factor.max, 0};
             if (nest.tails[i] == Tail::Guard) whole.max = 0;
         } else {
             // A row has at least one point, and the inner variable wraps.

@@ -54,6 +54,8 @@ public:
             for (const ir::Write &write : store->writes) record(write, context);
         } else if (const auto *atomic = ir::as<ir::AtomicUpdate>(stmt)) {
             record({atomic->buffer, atomic->offset, atomic->updated}, context);
+        } else if (const auto *prefetch = ir::as<ir::Prefetch>(stmt)) {
+            execution.buffers[prefetch->buffer->name].prefetched.push_back(integer(prefetch->offset));
         } else if (const auto *launch = ir::as<ir::Launch>(stmt)) {
             run_kernel(*launch);
         } else if (stmt) {

@@ -27,8 +27,9 @@ struct Activity {
     /// Those that, in their innermost loop, pay for a guard, a mask, or a min, max, mod or select of coordinates.
     int64_t edge_stores = 0;
     int64_t allocations = 0;
-    int64_t largest_allocation = 0; ///< In elements.
-    std::vector<int64_t> offsets;   ///< Of the stores, in the order of a serial run; unless they depend on data.
+    int64_t largest_allocation = 0;  ///< In elements.
+    std::vector<int64_t> offsets;    ///< Of the stores, in the order of a serial run; unless they depend on data.
+    std::vector<int64_t> prefetched; ///< Offsets, likewise.
 };
 
 struct LaunchShape {

@@ -1,0 +1,62 @@
+// Asking the cache for what a later iteration reads.
+#include "correctness/checks.h"
+
+namespace heddle::test {
+namespace {
+
+struct Ahead {
+    ImageParam in{Int(32), 2, "in"};
+    Func g{"g"}, f{"f"};
+
+    Ahead() {
+        in.set(noise(Int(32), {{0, 41}, {0, 6}}));
+        g(x, y) = in(x, y) + in(x + 1, y);
+        f(x, y) = g(x, y) * 3;
+    }
+
+    Verified run() const { return verify(f, host(), {{0, 40}, {0, 6}}); }
+};
+
+TEST_CASE_METHOD(Ahead, "prefetch asks for each line of a later row, within the buffer unless told otherwise") {
+    const auto strategy =
+        GENERATE(PrefetchBoundStrategy::GuardWithIf, PrefetchBoundStrategy::Clamp, PrefetchBoundStrategy::NonFaulting);
+    if (GENERATE(false, true)) g.compute_at(f, y);
+    f.prefetch(in, y, y, 2, strategy);
+    const Verified verified = run();
+    const std::vector<int64_t> offsets = verified.execution()["in"].prefetched;
+    CHECK(offsets.size() == 3 * (strategy == PrefetchBoundStrategy::NonFaulting ? 6 : 4));
+    CHECK(std::vector(offsets.begin(), offsets.begin() + 4) == std::vector<int64_t>{82, 98, 114, 123});
+    CHECK(has_match(verified.assembly(), "prefetch|prfm"));
+}
+
+TEST_CASE_METHOD(Ahead, "an inner loop prefetches its part of what an outer loop reads next") {
+    g.compute_root();
+    f.vectorize(x, 8).prefetch(g, x, y);
+    const std::vector<int64_t> offsets = run().execution()["g"].prefetched;
+    CHECK(offsets.size() == 5 * 5);
+    CHECK((offsets.at(0) == 40 && offsets.at(1) == 48));
+}
+
+TEST_CASE_METHOD(Ahead, "a prefetch that could do nothing is refused") {
+    const auto refuses = [&](const std::string &words) {
+        require_error(ErrorKind::Schedule, {"prefetch", words}, [&] { run(); });
+    };
+    SECTION("inline") {
+        f.prefetch(g, y, y), refuses("no storage");
+    }
+    SECTION("not yet computed") {
+        f.prefetch(g.compute_at(f, y), y, y), refuses("before that loop");
+    }
+    SECTION("inside out") {
+        f.prefetch(in, y, x), refuses("is inside");
+    }
+    SECTION("no such loop") {
+        f.prefetch(in, z, z), refuses("does not have");
+    }
+    SECTION("vector") {
+        f.split(x, xo, xi, 4).vectorize(xi).prefetch(in, xi, xi), refuses("in a vector");
+    }
+}
+
+} // namespace
+} // namespace heddle::test
