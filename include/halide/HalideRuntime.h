@@ -5,6 +5,8 @@
 #include "halide_handler_names.h"
 #include "halide_target_features.h"
 
+#include <heddle/memo_cache.h>
+
 #include <stdbool.h>
 #include <string.h>
 
@@ -93,6 +95,19 @@ static inline int halide_reuse_device_allocations(void *user_context, bool reuse
 static inline bool halide_can_reuse_device_allocations(void *user_context) {
     (void)user_context;
     return heddle_reuses_device_memory() != 0;
+}
+
+static inline void halide_memoization_cache_set_size(int64_t bytes) {
+    heddle_memo_set_size(bytes);
+}
+
+static inline void halide_memoization_cache_evict(void *user_context, uint64_t eviction_key) {
+    (void)user_context;
+    heddle_memo_evict(eviction_key);
+}
+
+static inline void halide_memoization_cache_cleanup(void) {
+    heddle_memo_clear();
 }
 
 // These two concern pipelines built with the target feature `profile`. It is refused, so there are never any.
