@@ -68,3 +68,9 @@ int heddle_rt_call(const heddle_rt_pipeline *pipeline, heddle_context *context, 
         if (converted[i].source) status = heddle_buffer_to_halide(context, &converted[i].view, converted[i].source);
     return status;
 }
+
+int heddle_rt_call_with_user(const heddle_rt_pipeline *pipeline, void **args) {
+    if (args && args[0]) return heddle_rt_call(pipeline, NULL, *(void **)args[0], args + 1);
+    return heddle_rt_fail(NULL, HEDDLE_ERROR_ARGUMENT,
+                          "The first argument is null.\nPass the address of the pointer that is the user context.");
+}

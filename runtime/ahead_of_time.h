@@ -23,6 +23,8 @@ typedef struct heddle_rt_pipeline {
 /// `args` point to the inputs and then the outputs, each a halide_buffer_t or a scalar. Without a context, the call
 /// has the default one with `user` set.
 HEDDLE_API int heddle_rt_call(const heddle_rt_pipeline *pipeline, heddle_context *context, void *user, void **args);
+/// Likewise, but the first of `args` points to `user`.
+HEDDLE_API int heddle_rt_call_with_user(const heddle_rt_pipeline *pipeline, void **args);
 
 #ifdef __cplusplus
 }

@@ -23,11 +23,15 @@ std::vector<Type> FuncHandle::output_types() const {
 }
 
 bool FuncHandle::has_pure_definition() const {
-    return Func(*this).defined();
+    return Func(*this).defined() && !has_extern_definition();
 }
 
 bool FuncHandle::has_update_definition() const {
     return Func(*this).has_update_definition();
+}
+
+bool FuncHandle::has_extern_definition() const {
+    return Func(*this).is_extern();
 }
 
 } // namespace heddle

@@ -111,8 +111,9 @@ private:
     void define_argv() {
         llvm::Value *arguments = begin("_argv", b_.getInt32Ty(), {b_.getPtrTy()})->getArg(0);
         if (!pipeline_.takes_user_context) return finish(null(), null(), arguments);
-        llvm::Value *user = b_.CreateLoad(b_.getPtrTy(), b_.CreateLoad(b_.getPtrTy(), arguments));
-        finish(null(), user, b_.CreateConstGEP1_64(b_.getPtrTy(), arguments, 1));
+        const auto call =
+            module_.getOrInsertFunction("heddle_rt_call_with_user", b_.getInt32Ty(), b_.getPtrTy(), b_.getPtrTy());
+        b_.CreateRet(b_.CreateCall(call, {record_, arguments}));
     }
 
     llvm::Module &module_;

@@ -42,6 +42,11 @@ bool leads_to(const JITExtern &external, const PipelineState &goal) {
            llvm::any_of(state.externs, [&](const auto &entry) { return leads_to(entry.second, goal); });
 }
 
+bool varies(const lang::Node &node) {
+    using enum ir::Op;
+    return llvm::is_contained({Var, RVar, Placeholder, Call, CallBuffer, Random}, node->op);
+}
+
 } // namespace
 
 PipelineState &PipelineState::of(const Pipeline &pipeline, SourceLocation where) {
@@ -105,6 +110,20 @@ Func Pipeline::get_func(size_t index, Where where) const {
     refuse(ErrorKind::Argument, where,
            fmt::format("get_func({}) was called on a Pipeline of {}.", index, lang::count_of(count, "Func")),
            "They are counted from 0.");
+}
+
+void Pipeline::add_requirement(const Expr &condition, const std::vector<Expr> &message) {
+    const SourceLocation where = lang::location_of(condition);
+    lang::bool_node(condition, "add_requirement", where);
+    std::vector<Expr> values{0};
+    llvm::append_range(values, message);
+    lang::Node requirement = lang::Handles::node(require(condition, values));
+    if (const lang::Node varying = lang::find_node(requirement, varies)) {
+        refuse(ErrorKind::Definition, where,
+               fmt::format("A requirement cannot depend on {}.", lang::to_string(varying)),
+               "Use only constants, Params and the shapes of buffers; or call require() in a Func.");
+    }
+    changing(*this, where).requirements.push_back(std::move(requirement));
 }
 
 void Pipeline::trace_pipeline(Where where) {

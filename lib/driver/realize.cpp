@@ -192,7 +192,7 @@ void infer_input_bounds(const Realizer &realizer, CallContext &context, llvm::Ar
     for (const auto &input : realizer.inputs) {
         const auto query = queries.find(input.get());
         if (query != queries.end())
-            lang::Handles::parameter_handle<ImageParam>(input).set(Buffer<>(std::move(query->second)), where);
+            lang::Handles::parameter_handle<ImageParam>(input).set(Buffer<>(query->second), where);
     }
 }
 

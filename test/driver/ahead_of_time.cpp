@@ -124,7 +124,7 @@ TEST_CASE_METHOD(Library, "a compiled pipeline runs with the caller's context") 
             sums(in, &input, 2, &output);
             printf("%d ", out);
             void *user = NULL, *args[] = {&user, &input, &gain, &output};
-            sums_argv(args);
+            if (sums_argv(args) != 0 || sums_argv(NULL) != HEDDLE_ERROR_ARGUMENT) return 1;
             printf("%d %s\n", out, sums_metadata()->arguments[0].name);
         })",
               "sums.a") == "mine 8\nmine 1 Out of memory\n6 21 __user_context\n");
@@ -221,6 +221,33 @@ TEST_CASE_METHOD(Library, "metadata describes the arguments") {
         })",
               "pair.a") ==
           "1 described 1\nsay \"w\" 0 0 2:32 2.5 -1 4.5 ?\ngain 0 0 0:32 -3 ? ? 9\ninput 1 1 0:32 -2 640\n" + outputs);
+}
+
+TEST_CASE_METHOD(Library, "a compiled pipeline checks requirements, and calls the program and its own Module") {
+    Func source, stage, outer;
+    source(x) = call_extern(Int(32), "tripled", {user_context_value(), x}, {Handle(), Int(32)});
+    source.compute_root();
+    stage.define_extern("sums", {user_context_value(), source, 2}, Int(32), 1);
+    stage.compute_root();
+    outer(x) = stage(x) + gain;
+    Pipeline pipeline(outer);
+    pipeline.add_requirement(gain > 0, "the gain is", gain);
+    const Target target = host.with_feature(Target::UserContext);
+    link_modules("outer", {pipeline.compile_to_module({gain}, "outer", target),
+                           Pipeline(f).compile_to_module({input, gain}, "sums", target, LinkageType::Internal)})
+        .compile({{OutputFileType::object, path("outer.o")}, {OutputFileType::c_header, path("outer.h")}});
+    CHECK(run(R"(
+        #include "outer.h"
+        int sums; // The Module's own is not visible.
+        int tripled(const int *user, int x) { return *user * x; }
+        int main(void) {
+            int out[2], three = 3;
+            int status = outer(&three, 100, &buffer_of(out, 1, 2, 1));
+            printf("%d %d %d\n", status, out[0], out[1]);
+            status = outer(&three, -1, &buffer_of(out, 1, 2, 1));
+            printf("%d %d\n", status < 0, strstr(heddle_last_error(), "the gain is -1") != NULL);
+        })",
+              "outer.o") == "0 118 130\n1 1\n");
 }
 
 TEST_CASE_METHOD(Library, "a library for cuda holds its PTX, and needs the driver only to run") {

@@ -111,7 +111,7 @@ TEST_CASE("function() gives a handle from which the Func can be made again") {
     CHECK((handle.dimensions() == 2 && handle.outputs() == 2));
     CHECK(handle.args() == std::vector<std::string>{"x", "y"});
     CHECK(handle.output_types() == std::vector{Int(32), Float(32)});
-    CHECK((handle.has_pure_definition() && !handle.has_update_definition()));
+    CHECK((handle.has_pure_definition() && !handle.has_update_definition() && !handle.has_extern_definition()));
 }
 
 } // namespace heddle::test

@@ -6,13 +6,20 @@
 
 using namespace Halide;
 
+// The JIT finds this only if the program exports it.
+extern "C" HALIDE_EXPORT_SYMBOL int identity(int value) {
+    return value;
+}
+HalideExtern_1(int, identity, int);
+
 int main() {
     Var x, y;
     Func gradient, brighter;
-    gradient(x, y) = cast<uint8_t>(x + y);
+    gradient(x, y) = cast<uint8_t>(identity(x) + y);
     brighter(x, y) = gradient(x, y) * 2;
     brighter.vectorize(x, 8).parallel(y);
     Buffer<uint8_t> image = brighter.realize({37, 21});
+    brighter.compile_to_static_library("brighter", {}, "brighter");
     Tools::save_image(image, "gradient.png");
 
     Buffer<uint8_t> loaded = Tools::load_image("gradient.png");

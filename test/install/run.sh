@@ -20,6 +20,11 @@ read -ra flags <<<"$(pkg-config --cflags --libs heddle-halide)"
 "$CXX" -std=c++17 -Wall -Wextra -Werror "$here/consumer.cpp" -o by_pkg_config "${flags[@]}"
 ./by_pkg_config
 
+# The library that it has written needs only Heddle's headers.
+read -ra flags <<<"$(pkg-config --cflags heddle-halide)"
+"$CXX" -std=c++17 -Wall -Wextra -Werror "${flags[@]}" "$here/library_user.cpp" -I. brighter.a -ldl -pthread -o library_user
+./library_user
+
 # The module `heddle` gives Heddle's headers, and leaves Halide's names free for Halide.
 read -ra flags <<<"$(pkg-config --cflags heddle)"
 echo '#include <heddle/heddle.h>' | "$CXX" -std=c++17 -xc++ -M "${flags[@]}" - >heddle.d
