@@ -104,6 +104,8 @@ CallContext::CallContext(const JITUserContext *given, const JITHandlers &default
                       &H::custom_error, &H::custom_trace, &H::custom_cuda_acquire_context,
                       &H::custom_cuda_release_context, &H::custom_cuda_get_stream>(merged, given->handlers);
     }
+    // custom_error is told later, by report_errors(). This keeps the process's handler from being told too.
+    if (merged.custom_error) on_error = [](heddle_context *, int, const char *) {};
     if (merged.custom_print) print = print_line;
     if (merged.custom_trace) trace = trace_event;
     if (merged.custom_do_task || merged.custom_do_par_for) parallel_for = run_loop;

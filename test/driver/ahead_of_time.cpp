@@ -130,6 +130,21 @@ TEST_CASE_METHOD(Library, "a compiled pipeline runs with the caller's context") 
               "sums.a") == "mine 8\nmine 1 Out of memory\n6 21 __user_context\n");
 }
 
+TEST_CASE_METHOD(Library, "a compiled pipeline runs with the process's handlers, under Halide's names") {
+    schedule_for_cpu();
+    f.compile_to_file(path("sums"), {input, gain}, "sums", host.with_feature(Target::UserContext));
+    CHECK(run(R"(
+        #include "sums.h"
+        static void on_error(void *user, const char *message) {
+            printf("%s %d\n", (char *)user, strstr(message, "is null") != NULL);
+        }
+        int main(void) {
+            halide_set_error_handler(on_error);
+            return sums("mine", NULL, 2, NULL) == halide_error_code_success;
+        })",
+              "sums.o -I'" + (include_folder() / "halide").string() + "'") == "mine 1\n");
+}
+
 TEST_CASE_METHOD(Library, "several pipelines link into one program, and share its runtime") {
     schedule_for_cpu();
     f.compile_to_static_library(path("first"), {input, gain}, "first", host);

@@ -1,5 +1,7 @@
 #include "checks.h"
 
+#include <heddle/halide_handlers.h>
+
 #include <atomic>
 #include <cstdlib>
 
@@ -105,6 +107,16 @@ TEST_CASE_METHOD(Handled, "a context's handlers replace a Func's one by one, and
     CHECK(callable(ramp(2), Buffer<int>(3)) == HEDDLE_ERROR_BOUNDS);
     CHECK(errors_of_the_func == 4);
     CHECK_THROWS_AS(f.realize({3}, host), RuntimeError);
+}
+
+TEST_CASE_METHOD(Handled, "custom_error replaces the process's error handler") {
+    errors_of_the_func = 0;
+    const auto previous = heddle_halide_set_error_handler([](void *, const char *) { errors_of_the_func++; });
+    record.handlers.custom_error = note_error;
+    f.realize(&record, {size + 1}, host);
+    heddle_halide_set_error_handler(previous);
+    CHECK(record.errors.size() == 1);
+    CHECK(errors_of_the_func == 0);
 }
 
 TEST_CASE_METHOD(Handled, "custom_malloc is asked for the exact size, and need align only as malloc does") {
