@@ -54,6 +54,7 @@ llvm::FunctionType *type_of_function(llvm::LLVMContext &context, const ExternSig
 int run_as_stage(const CompiledPipeline *pipeline, const void *const *values) noexcept {
     heddle_context *calling = heddle_rt_enter_extern(nullptr);
     heddle_rt_leave_extern(calling);
+    if (!calling) return HEDDLE_ERROR_ARGUMENT; // It was called as a function of scalars.
     CallContext &outer = CallContext::of(calling);
     return outer.keep_failure<int>(HEDDLE_ERROR_ARGUMENT, [&] {
         CallContext context(outer.user_context(), outer.handlers());

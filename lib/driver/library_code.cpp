@@ -88,9 +88,7 @@ private:
 
     llvm::Type *parameter_type(const Argument &argument) {
         if (argument.is_buffer()) return b_.getPtrTy();
-        // A bool is a byte, and a 16-bit float is passed as its bits.
-        if (argument.type.bits() <= 16) return b_.getIntNTy(8 * argument.type.bytes());
-        return scalar_type(b_.getContext(), argument.type);
+        return argument.type.is_bool() ? b_.getInt8Ty() : scalar_type(b_.getContext(), argument.type);
     }
 
     void define_typed(const char *suffix, Leading leading) {

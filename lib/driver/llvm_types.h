@@ -7,11 +7,10 @@
 
 namespace heddle::driver {
 
+/// A 16-bit float is passed as its bits.
 inline llvm::Type *scalar_type(llvm::LLVMContext &context, const Type &type) {
     if (type.is_handle()) return llvm::PointerType::getUnqual(context);
-    if (type.code() == Type::BFloat) return llvm::Type::getBFloatTy(context);
-    if (!type.is_float()) return llvm::Type::getIntNTy(context, type.bits());
-    if (type.bits() == 16) return llvm::Type::getHalfTy(context);
+    if (!type.is_float() || type.bits() == 16) return llvm::Type::getIntNTy(context, type.bits());
     return type.bits() == 32 ? llvm::Type::getFloatTy(context) : llvm::Type::getDoubleTy(context);
 }
 
