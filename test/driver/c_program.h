@@ -24,6 +24,7 @@ public:
 
     /// Its output, and then a last line if it failed.
     std::string shell(const std::string &command) const {
+        // NOLINTNEXTLINE(bugprone-command-processor): the commands are the tests' own.
         const int status = std::system(("cd '" + path("") + "' && (" + command + ") >log 2>&1").c_str());
         return read("log") + (status == 0 ? "" : "failed\n");
     }
