@@ -38,7 +38,7 @@ endif()
 file(GLOB all_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
 list(TRANSFORM all_sources REPLACE "/.*" "" OUTPUT_VARIABLE suites)
 list(REMOVE_DUPLICATES suites)
-list(REMOVE_ITEM suites main support install)
+list(REMOVE_ITEM suites main support install compatibility)
 foreach(suite IN LISTS suites)
     set(sources ${all_sources})
     list(FILTER sources INCLUDE REGEX "^${suite}/")
@@ -81,6 +81,21 @@ if(HEDDLE_CUDA_INCLUDE_DIR)
         add_dependencies(heddle_tests heddle_mock_cuda)
     endif()
 endif()
+
+# Halide programs, each built as a user would build it, and checked against the output that Halide gave.
+file(GLOB programs CONFIGURE_DEPENDS compatibility/*.cpp)
+foreach(source IN LISTS programs)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(program_${name} ${source})
+    target_compile_options(program_${name} PRIVATE -O0)
+    target_include_directories(program_${name} PRIVATE ${PROJECT_SOURCE_DIR}/include/halide)
+    target_link_libraries(program_${name} PRIVATE heddle Threads::Threads)
+    set_target_properties(program_${name} PROPERTIES
+        CXX_STANDARD 17 CXX_VISIBILITY_PRESET default ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY compatibility)
+    add_test(NAME compatibility:${name} COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/compatibility/run.py check
+             ${CMAKE_CURRENT_SOURCE_DIR}/compatibility/expected/${name}.txt $<TARGET_FILE:program_${name}>)
+    set_tests_properties(compatibility:${name} PROPERTIES TIMEOUT 600 LABELS compatibility)
+endforeach()
 
 add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run.sh
          ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_LIBDIR} ${CMAKE_CXX_COMPILER})
