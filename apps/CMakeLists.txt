@@ -12,6 +12,7 @@ add_executable(heddle_first_compile bench/first_compile.cpp)
 target_link_libraries(heddle_first_compile PRIVATE Heddle::Halide)
 
 add_executable(heddle_bench
-    bench/main.cpp bench/contenders.cpp bench/measure.cpp bench/options.cpp bench/process.cpp bench/results.cpp)
+    bench/main.cpp bench/contenders.cpp bench/large_programs.cpp bench/measure.cpp bench/options.cpp
+    bench/process.cpp bench/results.cpp)
 target_link_libraries(heddle_bench PRIVATE heddle_apps Heddle::Heddle)
 add_dependencies(heddle_bench heddle_first_compile)

@@ -1,5 +1,6 @@
 // The program behind tools/bench, which passes it the paths of the peers. Each workload is timed by a new copy of it,
 // so that one that crashes, or leaves the GPU's context unusable, does not take the others with it.
+#include "bench/large_programs.h"
 #include "bench/measure.h"
 #include "bench/process.h"
 #include "common/cuda_driver.h"
@@ -52,6 +53,8 @@ public:
             if (has_gpu) time_workload(workload, true);
         }
         if (options_.wants(first_compile, "cpu")) time_first_compile();
+        for (const std::string &name : large_programs())
+            if (options_.wants(name, "cpu") && !run_worker({.name = name}, false, {name})) failures_.push_back(name);
 
         print_table(results_);
         for (const std::string &failure : failures_) std::cout << "FAILED, as reported above: " << failure << '\n';
@@ -148,6 +151,8 @@ bool work(const Options &options) {
     bool all_ran = true;
     for (const Workload &workload : all_workloads())
         all_ran &= measure(workload, options.target == "cuda", options, results);
+    for (const std::string &name : large_programs())
+        if (options.names.contains(name)) results.push_back(measure_large_program(name));
     for (const Result &result : results) std::cout << result;
     std::cout.flush();
     return all_ran;

@@ -1,5 +1,6 @@
 #include "bench/options.h"
 
+#include "bench/large_programs.h"
 #include "kernels/kernels.h"
 
 #include <map>
@@ -13,6 +14,7 @@ constexpr const char *usage =
 
 void check_name(const std::string &name) {
     std::set<std::string> known = {first_compile};
+    for (const std::string &program : large_programs()) known.insert(program);
     std::string kind = "workload";
     for (const Workload &workload : all_workloads()) {
         known.insert(workload.name);

@@ -3,6 +3,7 @@
 #include "fuzz/vocabulary.h"
 #include "lang/handles.h"
 
+#include <heddle/effects.h>
 #include <heddle/operators.h>
 
 namespace heddle::fuzz {
@@ -12,9 +13,10 @@ BuiltCase::BuiltCase(const Case &c) : case_(c), live_(live_funcs(c)) {
         inputs_.emplace_back(lang::to_public(input.type), input.dimensions, "in" + std::to_string(inputs_.size()));
         extended_inputs_.push_back(input.boundary.empty() ? Func() : apply_boundary(input.boundary, inputs_.back()));
     }
+    const std::vector<bool> defined = defined_funcs(c);
     for (int f = 0; f < std::ssize(c.funcs); f++) {
         funcs_.emplace_back("f" + std::to_string(f));
-        if (!live_[f] || c.funcs[f].is_wrapper) continue;
+        if (!defined[f]) continue;
         for (int stage = 0; stage < std::ssize(c.funcs[f].stages); stage++) define(f, stage);
     }
 }
@@ -54,8 +56,10 @@ Expr BuiltCase::build(const Term &term) {
     case Form::RVar: return reduction_variables_.at(reduction_variable_name(func_, stage_, value));
     case Form::Param: return std::array<Expr, parameter_count>{offset_, count_, byte_, real_}[value];
     case Form::InputWidth: return inputs_[value].width();
-    case Form::Input:
-        return case_.inputs[value].boundary.empty() ? inputs_[value](operands) : call(extended_inputs_[value]);
+    case Form::Input: {
+        const Expr read = case_.inputs[value].boundary.empty() ? inputs_[value](operands) : call(extended_inputs_[value]);
+        return has_directive(case_, "memoize") ? memoize_tag(read, version_) : read;
+    }
     case Form::Call: return call(funcs_[unwrapped(case_, value)]);
     case Form::Self: return call(funcs_[func_]);
     default: return operation_for(term.form).build(type, operands);
@@ -71,6 +75,10 @@ void BuiltCase::schedule(const std::vector<Box> &bounds) {
     for (size_t f = 0; f < funcs_.size(); f++) {
         const Function &func = case_.funcs[f];
         if (!live_[f] || !func.is_wrapper) continue;
+        if (func.clone_of >= 0) {
+            funcs_[f] = funcs_[func.clone_of].clone_in(funcs_[func.wrapper_for]);
+            continue;
+        }
         Func wrapped = funcs_[func.stages[0].values[0].value];
         funcs_[f] = func.wrapper_for < 0 ? wrapped.in() : wrapped.in(funcs_[func.wrapper_for]);
     }
@@ -87,6 +95,7 @@ void BuiltCase::schedule(const std::vector<Box> &bounds) {
 }
 
 void BuiltCase::bind(const Run &run, const std::vector<Buffer<>> &inputs) {
+    version_.set(version_.get() + 1);
     offset_.set(run.parameters[offset_parameter]);
     count_.set(run.parameters[count_parameter]);
     byte_.set(static_cast<uint8_t>(run.parameters[byte_parameter]));

@@ -28,6 +28,7 @@ private:
     const Case &case_;
     std::vector<bool> live_;
     Param<int32_t> offset_{"offset"}, count_{"count"};
+    Param<int32_t> version_{"version"}; ///< Stands for the inputs in the keys of memoized Funcs.
     Param<uint8_t> byte_{"byte"};
     Param<float> real_{"real"};
     std::vector<ImageParam> inputs_;

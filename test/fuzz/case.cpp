@@ -37,8 +37,24 @@ std::vector<bool> live_funcs(const Case &c) {
 }
 
 int unwrapped(const Case &c, int func) {
-    while (c.funcs[func].is_wrapper) func = static_cast<int>(c.funcs[func].stages[0].values[0].value);
+    while (c.funcs[func].is_wrapper) {
+        const Function &copy = c.funcs[func];
+        func = copy.clone_of >= 0 ? copy.clone_of : static_cast<int>(copy.stages[0].values[0].value);
+    }
     return func;
+}
+
+std::vector<bool> defined_funcs(const Case &c) {
+    const std::vector<bool> live = live_funcs(c);
+    std::vector<bool> defined(live.size());
+    for (int f = 0; f < std::ssize(live); f++) {
+        if (live[f]) defined[unwrapped(c, f)] = true;
+    }
+    return defined;
+}
+
+bool has_directive(const Case &c, const std::string &verb) {
+    return std::ranges::count(c.schedule, verb, &Directive::verb) > 0;
 }
 
 std::string variable_name(int dimension) {

@@ -67,6 +67,8 @@ struct Function {
     /// Made by in(): a copy of the Func that it calls, for `wrapper_for`, or for every consumer if that is -1.
     bool is_wrapper = false;
     int wrapper_for = -1;
+    int clone_of = -1;        ///< A wrapper that clone_in() makes instead, with the stages of this Func.
+    bool has_sibling = false; ///< The Func before it does not feed it, and may share its loops.
 
     int dimensions() const { return static_cast<int>(stages[0].coordinates.size()); }
     int tuple_size() const { return static_cast<int>(stages[0].values.size()); }
@@ -126,6 +128,11 @@ std::vector<bool> live_funcs(const Case &c);
 
 /// The Func that `func` is a copy of, through any wrappers. Definitions name that one, and in() redirects them.
 int unwrapped(const Case &c, int func);
+
+/// For each Func, whether a program must define it: a clone needs its original, even if nothing else does.
+std::vector<bool> defined_funcs(const Case &c);
+
+bool has_directive(const Case &c, const std::string &verb);
 
 std::string variable_name(int dimension);
 std::string domain_name(int func, int stage);

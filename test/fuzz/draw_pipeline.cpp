@@ -188,15 +188,26 @@ Source add_wrapper(Case &c, const Source &wrapped, int consumer) {
     return add_func(c, {.stages = {copy}, .is_wrapper = true, .wrapper_for = consumer});
 }
 
-Function draw_func(TermDrawer terms, const Case &c) {
+Source add_clone(Case &c, const Source &original, int consumer) {
+    return add_func(c, {c.funcs[original.index].stages, false, true, consumer, original.index});
+}
+
+/// With `dimensions` of 0, it chooses. A pair of siblings is read together.
+Function draw_func(TermDrawer terms, const Case &c, int dimensions = 0) {
     Random &random = terms.random;
     const Source &latest = terms.sources.back();
-    Definition pure{pure_coordinates(random.percent(80) ? latest.dimensions : random.between(1, 3))};
+    if (dimensions == 0) dimensions = random.percent(80) ? latest.dimensions : random.between(1, 3);
+    Definition pure{pure_coordinates(dimensions)};
     terms.axes = pure.coordinates;
     for (int count = random.percent(15) ? 2 : 1; count > 0; count--) {
         std::vector<Term> leaves = terms.stencil(latest);
         if (random.percent(30)) leaves.push_back(terms.stencil(random.one_of(terms.sources))[0]);
-        pure.values.push_back(terms.mixture(leaves, terms.type()));
+        if (latest.form == Form::Call && c.funcs[latest.index].has_sibling)
+            leaves.push_back(terms.stencil(terms.sources.rbegin()[1])[0]);
+        Term value = terms.mixture(leaves, terms.type());
+        // Where the condition is the same throughout a region, the producers of one arm are skipped.
+        if (random.percent(12)) value = selection(terms.condition(), value, terms.mixture({}, value.type));
+        pure.values.push_back(value);
     }
     Function func{{pure}};
     for (int count = random.one_of({0, 0, 0, 0, 0, 1, 1, 2}); count > 0; count--) {
@@ -225,9 +236,17 @@ void draw_pipeline(Random &random, const DrawOptions &options, Case &c) {
         TermDrawer own = terms;
         Source &latest = own.sources.back();
         if (options.has("in") && latest.form == Form::Call && !c.funcs.back().is_output && random.percent(15)) {
-            latest = add_wrapper(c, latest, static_cast<int>(c.funcs.size()) + 1);
+            const bool clones = !c.funcs.back().is_wrapper && random.percent(40);
+            latest = (clones ? add_clone : add_wrapper)(c, latest, static_cast<int>(c.funcs.size()) + 1);
         }
         Source made = add_func(c, draw_func(own, c));
+        const bool may_pair = left > 1 && options.has("compute_with") && latest.index == terms.sources.back().index;
+        if (may_pair && random.percent(20)) {
+            terms.sources.push_back(made);
+            terms.sources.push_back(add_func(c, draw_func(own, c, made.dimensions)));
+            c.funcs.back().has_sibling = true;
+            continue;
+        }
         c.funcs.back().is_output = left == 1 || random.percent(7);
         while (options.has("in") && !c.funcs.back().is_output && random.percent(15)) made = add_wrapper(c, made, -1);
         terms.sources.push_back(made);

@@ -30,7 +30,11 @@ public:
     void draw() {
         const std::vector<bool> live = live_funcs(case_);
         for (func_ = static_cast<int>(live.size()) - 1; func_ >= 0; func_--) {
-            if (live[func_]) place();
+            if (!live[func_]) continue;
+            if (func().has_sibling && live[func_ - 1] && random_.percent(85))
+                place_pair();
+            else
+                place();
         }
         for (const int placed : scheduled_) {
             func_ = placed;
@@ -60,23 +64,93 @@ private:
             draw_stages({});
             return;
         }
-        Path around_uses = uses_[func_][0].path;
-        for (const Use &use : uses_[func_]) around_uses = common_prefix(around_uses, use.path);
+        const Path around_uses = around_uses_of(func_);
         if (options_.has("lanes") && random_.percent(75) && stripe_over_lanes()) return;
         if (random_.percent(22)) {
             leave_inline();
             return;
         }
         const Path site = draw_site(around_uses);
+        place_at(site, true);
+        draw_stages(site);
+    }
+
+    Path around_uses_of(int func) const {
+        Path around = uses_[func][0].path;
+        for (const Use &use : uses_[func]) around = common_prefix(around, use.path);
+        return around;
+    }
+
+    /// Gives the first stage of the Func's sibling the same loops, and makes the two share some.
+    void place_pair() {
+        const int leader = func_;
+        const Path site = draw_site(common_prefix(around_uses_of(leader), around_uses_of(leader - 1)));
+        place_at(site, false);
+        const size_t first = case_.schedule.size();
+        Path path = draw_stages(site);
+        const size_t end = case_.schedule.size();
+        func_--;
+        place_at(site, false);
+        for (size_t i = first; i < end; i++) {
+            Directive copy = case_.schedule[i];
+            copy.func = func_;
+            if (copy.stage == 0 && !copy.on_partial) case_.schedule.push_back(copy);
+        }
+        // Sharing must take in all of a kernel's block loops, and no thread loop of a kernel that holds the Funcs.
+        std::vector<size_t> choices;
+        for (size_t i = site.size(); i < path.size(); i++) {
+            if (has_kind(site, {LoopKind::Block}) && is_in_thread({path[i]})) break;
+            const Path inside(path.begin() + static_cast<ptrdiff_t>(i) + 1, path.end());
+            if (!path[i].name.empty() && !has_kind(inside, {LoopKind::Block})) choices.push_back(i);
+        }
+        const size_t shared = choices.empty() ? site.size() : random_.one_of(choices) + 1;
+        if (!choices.empty()) {
+            add_at("compute_with", path[shared - 1]);
+            case_.schedule.back().option = random_.one_of({"", "", "AlignStart", "AlignEnd"});
+        }
+        for (size_t i = shared; i < path.size(); i++) path[i].func = func_;
+        record_uses(0, path);
+        draw_stages(site, 1);
+        paired_.insert({leader, func_});
+    }
+
+    void place_at(const Path &site, bool may_run_apart) {
         if (site.empty()) {
             add("compute_root");
             if (random_.percent(12)) add("bound", {variable_name(random_.below(func().dimensions()))});
         } else {
             add_at("compute_at", site.back());
         }
+        const size_t first = case_.schedule.size();
         draw_storage(site);
         if (options_.has("sizes")) draw_sizes(site.empty());
-        draw_stages(site);
+        const auto has = [&](const char *start) {
+            return std::any_of(case_.schedule.begin() + static_cast<ptrdiff_t>(first), case_.schedule.end(),
+                               [&](const Directive &directive) { return directive.verb.starts_with(start); });
+        };
+        if (has_kind(site, {LoopKind::Block, LoopKind::Vectorized})) return;
+        if (options_.has("prefetch") && site.empty() && random_.percent(20)) draw_prefetch();
+        if (options_.has("async") && has("hoist_storage") && random_.percent(70))
+            add("ring_buffer", {}, {number(random_.between(1, 3))});
+        if (func().is_wrapper && func().clone_of < 0 && !has("store_in") && random_.percent(20))
+            add(options_.gpu && random_.percent(50) ? "copy_to_device" : "copy_to_host");
+        if (!may_run_apart) return;
+        const bool is_stored_outside = has("store_at") || has("store_root");
+        if (options_.has("async") && random_.percent(is_stored_outside || has("ring_buffer") ? 50 : 12)) add("async");
+        if (options_.has("memoize") && !is_stored_outside && !has("fold_storage") && random_.percent(8)) add("memoize");
+    }
+
+    void draw_prefetch() {
+        const Use &use = uses_[func_][random_.below(uses_[func_].size())];
+        std::vector<std::string> loops; // Outermost first.
+        for (const Loop &loop : use.path) {
+            if (loop.kind == LoopKind::Vectorized || has_kind(use.path, {LoopKind::Block})) break;
+            if (loop.func == use.func && !loop.name.empty()) loops.push_back(loop.name);
+        }
+        if (loops.empty()) return;
+        const int at = random_.below(loops.size());
+        case_.schedule.push_back({use.func, use.stage, "prefetch", {loops[at], loops[random_.between(0, at)]},
+                                  {number(random_.between(-1, 3))}, random_.one_of({"", "Clamp", "NonFaulting"}), func_});
     }
 
     /// Directives that change no loop that another Func might be computed at.
@@ -84,12 +158,12 @@ private:
         const int stage = random_.below(static_cast<int>(func().stages.size()));
         if (random_.percent(10))
             case_.schedule.push_back({func_, stage, random_.one_of({"never_partition_all", "always_partition_all"})});
-        if (!options_.has("specialize") || !random_.percent(15)) return;
+        if (!options_.has("specialize") || (stage == 0 && paired_.contains(func_)) || !random_.percent(15)) return;
         const Term offset{Form::Param, ir::int32_type, {}, offset_parameter};
         const Term condition{
             random_.one_of({Form::Less, Form::Equal}), ir::bool_type, {offset, number(random_.between(-1, 1))}};
         // An early copy has only the start of the schedule, which must then be legal by itself.
-        const auto holds_funcs = [&](const Directive &directive) { return directive.other == func_; };
+        const auto holds_funcs = [&](const Directive &directive) { return directive.other == func_ || (directive.func == func_ && directive.verb == "prefetch"); };
         const bool is_early = stage == 0 && !options_.gpu && std::ranges::none_of(case_.schedule, holds_funcs);
         const int size = static_cast<int>(case_.schedule.size());
         case_.schedule.insert(case_.schedule.begin() + (is_early ? random_.between(0, size) : size),
@@ -158,10 +232,12 @@ private:
         }
     }
 
-    void draw_stages(const Path &site) {
+    /// Gives the loops of the stage that it draws first.
+    Path draw_stages(const Path &site, int first = 0) {
         scheduled_.push_back(func_);
         const bool prefers_device = random_.percent(85);
-        for (int stage = 0; stage < static_cast<int>(func().stages.size()); stage++) {
+        std::vector<Path> paths;
+        for (int stage = first; stage < static_cast<int>(func().stages.size()); stage++) {
             GpuRole role = GpuRole::None;
             if (options_.gpu && !is_in_thread(site) && !has_kind(site, {LoopKind::Parallel, LoopKind::Vectorized})) {
                 if (has_kind(site, {LoopKind::Block})) {
@@ -170,8 +246,10 @@ private:
                     role = GpuRole::Kernel;
                 }
             }
-            record_uses(stage, draw_stage(random_, options_, case_, {func_, stage, site, role}));
+            paths.push_back(draw_stage(random_, options_, case_, {func_, stage, site, role}));
+            record_uses(stage, paths.back());
         }
+        return paths.empty() ? site : paths[0];
     }
 
     void record_uses(int stage, const Path &path) {
@@ -228,6 +306,7 @@ private:
     Case &case_;
     std::vector<std::vector<Use>> uses_; ///< By producer.
     int func_ = 0;
+    std::set<int> paired_;
     std::vector<int> scheduled_; ///< The Funcs that have loops of their own.
 };
 

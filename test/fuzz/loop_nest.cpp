@@ -348,9 +348,11 @@ private:
         const Loop *loops = &loops_[first];
         const bool are_original = std::all_of(loops, loops + count, [](const Loop &loop) { return loop.is_original; });
         const bool may_overreach = are_original || (site_.stage == 0 && !case_.funcs[site_.func].is_output);
-        if (loops->is_reduction || !may_overreach || random_.percent(55)) {
-            return random_.one_of({"GuardWithIf", "GuardWithIf", "Predicate"});
-        }
+        if (loops->is_reduction) return random_.one_of({"GuardWithIf", "GuardWithIf", "Predicate"});
+        const bool may_blend = are_original || !case_.funcs[site_.func].is_output;
+        if (may_blend && random_.percent(25)) return random_.one_of({"RoundUpAndBlend", "ShiftInwardsAndBlend"});
+        if (!may_overreach || random_.percent(55))
+            return random_.one_of({"GuardWithIf", "GuardWithIf", "Predicate", "PredicateLoads", "PredicateStores"});
         return site_.stage == 0 && random_.percent(50) ? "ShiftInwards" : "RoundUp";
     }
 
@@ -362,7 +364,7 @@ private:
         outer.extent = (outer.extent + factor - 1) / factor;
         for (int d = 0; d < 3; d++) {
             outer.step[d] *= factor;
-            if (directive.option == "RoundUp" || directive.option == "ShiftInwards")
+            if (directive.option.starts_with("RoundUp") || directive.option.starts_with("ShiftInwards"))
                 directive.overreach[d] += outer.step[d];
         }
         loops_[i].name = std::move(inner_name);

@@ -35,8 +35,9 @@ public:
 
     std::string print(const std::string &check) {
         declare();
+        const std::vector<bool> defined = defined_funcs(case_);
         for (func_ = 0; func_ < std::ssize(case_.funcs); func_++) {
-            if (live_[func_] && !case_.funcs[func_].is_wrapper) define();
+            if (defined[func_]) define();
         }
         schedule();
         for (size_t r = 0; r < case_.runs.size(); r++) {
@@ -67,7 +68,7 @@ private:
             }
             if (!declared.empty()) line("{} {};", reductions ? "RVar" : "Var", list(declared));
         }
-        line(R"(Param<int> offset("offset"), count("count");)");
+        line(R"(Param<int> offset("offset"), count("count"), version("version");)");
         line(R"(Param<uint8_t> byte_value("byte");)");
         line(R"(Param<float> real("real");)");
         for (size_t i = 0; i < case_.inputs.size(); i++) {
@@ -101,7 +102,9 @@ private:
         for (size_t f = 0; f < case_.funcs.size(); f++) {
             const Function &func = case_.funcs[f];
             if (!live_[f] || !func.is_wrapper) continue;
-            line("Func f{} = f{}.in({});", f, func.stages[0].values[0].value,
+            const bool is_clone = func.clone_of >= 0;
+            line("Func f{} = f{}.{}({});", f, is_clone ? func.clone_of : func.stages[0].values[0].value,
+                 is_clone ? "clone_in" : "in",
                  func.wrapper_for < 0 ? "" : fmt::format("f{}", func.wrapper_for));
         }
         for (const Directive &directive : case_.schedule) {
@@ -109,8 +112,11 @@ private:
             if (directive.other >= 0) arguments.insert(arguments.begin(), fmt::format("f{}", directive.other));
             for (const Term &value : values_of(directive, regions_.bounds)) arguments.push_back(print(value));
             if (!directive.option.empty()) {
-                arguments.push_back((directive.verb == "store_in" ? "MemoryType::" : "TailStrategy::") +
-                                    directive.option);
+                const char *kind = directive.verb == "store_in"       ? "MemoryType::"
+                                   : directive.verb == "compute_with" ? "LoopAlignStrategy::"
+                                   : directive.verb == "prefetch"     ? "PrefetchBoundStrategy::"
+                                                                      : "TailStrategy::";
+                arguments.push_back(kind + directive.option);
             }
             line("{}{}{}{}.{}({});",
                  directive.verb == "rfactor" ? fmt::format("Func partial{} = ", directive.func) : "",
@@ -123,6 +129,7 @@ private:
     void realize(const Run &run, const Regions &regions) {
         line("offset.set({}), count.set({}), byte_value.set({}), real.set({} / 3.0f);", run.parameters[0],
              run.parameters[1], run.parameters[2], run.parameters[3]);
+        if (has_directive(case_, "memoize")) line("version.set(version.get() + 1);");
         for (int i = 0; i < std::ssize(case_.inputs); i++) {
             line("in{}.set({});", i, buffer(case_.inputs[i].type, i, input_layout(run, i, regions.inputs[i])));
         }
@@ -137,7 +144,8 @@ private:
                      buffer(case_.funcs[f].stages[0].values[e].type, 9, output_layout(run, f, e, regions.funcs[f])));
             }
         }
-        line("Pipeline(std::vector<Func>{{{}}}).realize({{{}}}, target);", list(funcs), list(buffers));
+        line("{}Pipeline(std::vector<Func>{{{}}}).realize({{{}}}, target);",
+             has_directive(case_, "memoize") ? "for (int i = 0; i < 2; i++) " : "", list(funcs), list(buffers));
     }
 
     static std::string buffer(ir::Type type, int input, const Layout &layout) {
@@ -178,8 +186,8 @@ private:
         case Form::Param: return parameter_names[value];
         case Form::InputWidth: return fmt::format("in{}.width()", value);
         case Form::Input:
-            return fmt::format("{}{}({})", case_.inputs[value].boundary.empty() ? "in" : "extended", value,
-                               list(operands));
+            return fmt::format(fmt::runtime(has_directive(case_, "memoize") ? "memoize_tag({}{}({}), version)" : "{}{}({})"),
+                               case_.inputs[value].boundary.empty() ? "in" : "extended", value, list(operands));
         case Form::Call: return call(unwrapped(case_, value));
         case Form::Self: return call(func_);
         default:

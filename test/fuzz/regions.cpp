@@ -126,7 +126,7 @@ void suit_output_to_tails(const Case &c, int f, const Run &run, Regions &regions
         for (const Directive &directive : c.schedule) {
             if (directive.func != f || directive.overreach[d] == 0) continue;
             least = std::max<int64_t>(least, directive.overreach[d]);
-            if (directive.option == "RoundUp") multiple = std::lcm(multiple, directive.overreach[d]);
+            if (directive.option.starts_with("RoundUp")) multiple = std::lcm(multiple, directive.overreach[d]);
         }
         const int64_t suitable = (std::max(box[d].extent(), least) + multiple - 1) / multiple * multiple;
         if (run.ignores_tails) {
@@ -142,7 +142,7 @@ void add_overreach(const Case &c, int f, Box &box) {
     for (const Directive &directive : c.schedule) {
         if (directive.func != f) continue;
         for (size_t d = 0; d < box.size(); d++) {
-            if (directive.option == "ShiftInwards" || directive.verb == "align_bounds")
+            if (directive.option.starts_with("ShiftInwards") || directive.verb == "align_bounds")
                 box[d].min -= directive.overreach[d];
             box[d].max += directive.overreach[d];
         }
@@ -165,7 +165,7 @@ void apply_bounds(const Case &c, int f, CaseRegions &all) {
 
 const Directive *placement_of(const Case &c, int f) {
     const auto found = std::ranges::find_if(c.schedule, [&](const Directive &directive) {
-        return directive.func == f && !directive.on_partial && directive.verb.starts_with("compute_");
+        return directive.func == f && !directive.on_partial && (directive.verb == "compute_at" || directive.verb == "compute_root");
     });
     return found == c.schedule.end() ? nullptr : &*found;
 }

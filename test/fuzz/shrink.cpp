@@ -15,11 +15,16 @@ void find_replaceable(Term &term, std::vector<Term *> &places) {
     for (Term &operand : term.operands) find_replaceable(operand, places);
 }
 
+/// A clone and its original must stay alike.
+bool is_cloned(const Case &c, size_t f) {
+    return c.funcs[f].clone_of >= 0 || std::ranges::count(c.funcs, static_cast<int>(f), &Function::clone_of) > 0;
+}
+
 std::vector<Term *> replaceable_terms(Case &c) {
     std::vector<Term *> places;
     const std::vector<bool> live = live_funcs(c);
     for (size_t f = c.funcs.size(); f-- > 0;) {
-        if (!live[f] || c.funcs[f].is_wrapper) continue;
+        if (!live[f] || c.funcs[f].is_wrapper || is_cloned(c, f)) continue;
         for (Definition &stage : c.funcs[f].stages) {
             if (stage.regrouping == Regrouping::InOrder) continue; // Its key is written twice.
             for (Term &value : stage.values) find_replaceable(value, places);
@@ -82,7 +87,7 @@ private:
 
     void drop_stages() {
         for (size_t f = best_.funcs.size(); f-- > 0;) {
-            if (!live_funcs(best_)[f]) continue;
+            if (!live_funcs(best_)[f] || is_cloned(best_, f)) continue;
             if (best_.funcs[f].is_output && std::ranges::count_if(best_.funcs, &Function::is_output) > 1) {
                 attempt([&](Case &c) { c.funcs[f].is_output = false; });
             }

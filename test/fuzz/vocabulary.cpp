@@ -65,6 +65,8 @@ TailStrategy tail(Call c) {
                                                            {"RoundUp", TailStrategy::RoundUp},
                                                            {"GuardWithIf", TailStrategy::GuardWithIf},
                                                            {"Predicate", TailStrategy::Predicate},
+{"PredicateLoads", TailStrategy::PredicateLoads}, {"PredicateStores", TailStrategy::PredicateStores},
+{"RoundUpAndBlend", TailStrategy::RoundUpAndBlend}, {"ShiftInwardsAndBlend", TailStrategy::ShiftInwardsAndBlend},
                                                            {"ShiftInwards", TailStrategy::ShiftInwards}};
     return tails.at(c.option);
 }
@@ -75,6 +77,16 @@ MemoryType memory(Call c) {
                                                             {"Register", MemoryType::Register},
                                                             {"GPUShared", MemoryType::GPUShared}};
     return memories.at(c.option);
+}
+
+LoopAlignStrategy alignment(Call c) {
+    if (c.option.empty()) return LoopAlignStrategy::Auto;
+    return c.option == "AlignStart" ? LoopAlignStrategy::AlignStart : LoopAlignStrategy::AlignEnd;
+}
+
+PrefetchBoundStrategy prefetch_bounds(Call c) {
+    if (c.option.empty()) return PrefetchBoundStrategy::GuardWithIf;
+    return c.option == "Clamp" ? PrefetchBoundStrategy::Clamp : PrefetchBoundStrategy::NonFaulting;
 }
 
 /// Tells overloads apart by how many loops and values they take.
@@ -132,6 +144,13 @@ const std::vector<Verb> &verbs() {
         {"specialize", 0, 1, [](Call c, L, V v) { c.stage.specialize(v[0]); }},
         {"never_partition_all", 0, 0, [](Call c, L, V) { c.stage.never_partition_all(); }},
         {"always_partition_all", 0, 0, [](Call c, L, V) { c.stage.always_partition_all(); }},
+        {"compute_with", 1, 0, [](Call c, L l, V) { c.stage.compute_with(c.other, l[0], alignment(c)); }},
+        {"prefetch", 2, 1, [](Call c, L l, V v) { c.stage.prefetch(c.other, l[0], l[1], v[0], prefetch_bounds(c)); }},
+        {"async", 0, 0, [](Call c, L, V) { c.func.async(); }},
+        {"ring_buffer", 0, 1, [](Call c, L, V v) { c.func.ring_buffer(v[0]); }},
+        {"memoize", 0, 0, [](Call c, L, V) { c.func.memoize(); }},
+        {"copy_to_host", 0, 0, [](Call c, L, V) { c.func.copy_to_host(); }},
+        {"copy_to_device", 0, 0, [](Call c, L, V) { c.func.copy_to_device(); }},
         {"bound", 1, 2, [](Call c, L l, V v) { c.func.bound(l[0].var, v[0], v[1]); }},
     };
     // clang-format on
