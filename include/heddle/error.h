@@ -38,6 +38,8 @@ public:
         : std::runtime_error(location.file ? location.file + (":" + std::to_string(location.line) + ": ") + message
                                            : message),
           kind_(kind), location_(location) {}
+    /// Spares each program that uses a buffer the time to compile the string code above.
+    Error(ErrorKind kind, const char *message) : std::runtime_error(message), kind_(kind) {}
 
     ErrorKind kind() const noexcept { return kind_; }
     SourceLocation location() const noexcept { return location_; }

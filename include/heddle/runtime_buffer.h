@@ -312,11 +312,7 @@ private:
         return static_halide_type();
     }
     static void check_fits(halide_type_t type, int count) {
-        if (has_static_halide_type && type != static_halide_type())
-            throw RuntimeError(ErrorKind::Argument,
-                               "A buffer of " + detail::type_name(type) + " cannot be used as one of " +
-                                   detail::type_name(static_halide_type()) +
-                                   ".\nDeclare the Buffer with the type that it holds, or cast in the pipeline.");
+        if (has_static_halide_type && type != static_halide_type()) detail::fail_type(type, static_halide_type());
         if (has_static_dimensions && count != Dims)
             detail::fail(ErrorKind::Argument,
                          "A buffer of % dimensions cannot be used as one of %.\nDeclare the Buffer with that many, or "

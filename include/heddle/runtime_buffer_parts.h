@@ -4,6 +4,7 @@
 #include <heddle/error.h>
 #include <heddle/halide_abi.h>
 
+#include <cstdio>
 #include <initializer_list>
 #include <string>
 #include <type_traits>
@@ -56,18 +57,45 @@ private:
 
 namespace detail {
 
+// Messages are made without std::string, whose code every program that uses a buffer would have to compile.
+
+/// Each % in `format` takes the next value.
 [[noreturn]] __attribute__((cold, noinline)) inline void fail(ErrorKind kind, const char *format,
                                                               std::initializer_list<long long> values = {}) {
-    std::string text;
+    constexpr int longest_number = 21;
+    char text[256] = {};
     const long long *value = values.begin();
-    for (; *format; ++format) *format == '%' ? text += std::to_string(*value++) : text += *format;
+    for (char *end = text; *format && end + longest_number < text + sizeof text; ++format) {
+        if (*format == '%')
+            end += std::snprintf(end, longest_number, "%lld", *value++);
+        else
+            *end++ = *format;
+    }
     throw RuntimeError(kind, text);
 }
 
+struct TypeName {
+    char text[12] = "bool";
+
+    explicit TypeName(halide_type_t type) {
+        const char *names[] = {"int", "uint", "float", "handle", "bfloat"};
+        if (type.bits != 1)
+            std::snprintf(text, sizeof text, "%.7s%d", type.code <= halide_type_bfloat ? names[type.code] : "unknown",
+                          type.bits);
+    }
+};
+
 inline std::string type_name(halide_type_t type) {
-    const char *names[] = {"int", "uint", "float", "handle", "bfloat"};
-    if (type.bits == 1) return "bool";
-    return (type.code <= halide_type_bfloat ? names[type.code] : "unknown") + std::to_string(type.bits);
+    return TypeName(type).text;
+}
+
+[[noreturn]] __attribute__((cold, noinline)) inline void fail_type(halide_type_t held, halide_type_t wanted) {
+    char text[160];
+    std::snprintf(text, sizeof text,
+                  "A buffer of %s cannot be used as one of %s.\n"
+                  "Declare the Buffer with the type that it holds, or cast in the pipeline.",
+                  TypeName(held).text, TypeName(wanted).text);
+    throw RuntimeError(ErrorKind::Argument, text);
 }
 
 class BufferDimension {

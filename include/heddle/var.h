@@ -34,8 +34,7 @@ private:
 };
 
 /// Among coordinates, `_` stands for as many of `_0`, `_1`, ... as are missing.
-inline const Var _{"_"};
-inline const Var _0{"_0"}, _1{"_1"}, _2{"_2"}, _3{"_3"}, _4{"_4"}, _5{"_5"}, _6{"_6"}, _7{"_7"}, _8{"_8"}, _9{"_9"};
+HEDDLE_EXPORT extern const Var _, _0, _1, _2, _3, _4, _5, _6, _7, _8, _9;
 
 /// One dimension of an RDom, or just a name for a loop that a directive makes from one.
 class HEDDLE_EXPORT RVar {

@@ -38,6 +38,9 @@ Node domain_bound(const Expr &given, SourceLocation where) {
 
 } // namespace
 
+const Var _{"_"};
+const Var _0{"_0"}, _1{"_1"}, _2{"_2"}, _3{"_3"}, _4{"_4"}, _5{"_5"}, _6{"_6"}, _7{"_7"}, _8{"_8"}, _9{"_9"};
+
 Var::Var() : name_(fresh_name('v')) {}
 
 int Var::implicit_index(const std::string &name) {
