@@ -49,6 +49,10 @@ HEDDLE_API heddle_rt_routine heddle_rt_memo_keep;
 /// (view) -> a hash of its shape and elements
 HEDDLE_API heddle_rt_routine heddle_rt_memo_hash;
 
+/// (address): takes, or gives back, a lock for the element there. Nothing else may be locked in between.
+HEDDLE_API heddle_rt_routine heddle_rt_lock;
+HEDDLE_API heddle_rt_routine heddle_rt_unlock;
+
 /// Starts task(context, channel, closure) on another thread. If it or any channel with the same outermost parent
 /// fails, every wait on those fails too.
 HEDDLE_API int heddle_rt_fork(heddle_context *context, heddle_task task, void *closure, int64_t parent,

@@ -35,6 +35,7 @@ static const struct {
     SYMBOL(heddle_rt_join),
     SYMBOL(heddle_rt_launch),
     SYMBOL(heddle_rt_leave_extern),
+    SYMBOL(heddle_rt_lock),
     SYMBOL(heddle_rt_memo_fetch),
     SYMBOL(heddle_rt_memo_hash),
     SYMBOL(heddle_rt_memo_keep),
@@ -44,6 +45,7 @@ static const struct {
     SYMBOL(heddle_rt_requirement_failed),
     SYMBOL(heddle_rt_trace),
     SYMBOL(heddle_rt_trace_shape),
+    SYMBOL(heddle_rt_unlock),
     SYMBOL(heddle_rt_user_context),
     SYMBOL(heddle_rt_write_file),
 };

@@ -224,6 +224,12 @@ inline bool exceptions_enabled() {
 /// Programs open it without using it. Halide's compiler internals are not offered.
 namespace Internal {
 using heddle::Dimension;
-}
+
+/// How JIT programs reach the cache of memoized Funcs.
+struct JITSharedRuntime {
+    static void memoization_cache_set_size(int64_t bytes) { heddle_memo_set_size(bytes); }
+    static void memoization_cache_evict(uint64_t key) { heddle_memo_evict(key); }
+};
+} // namespace Internal
 
 } // namespace Halide

@@ -5,6 +5,7 @@
 #include "halide_handler_names.h"
 #include "halide_target_features.h"
 
+#include <heddle/filter_metadata.h>
 #include <heddle/memo_cache.h>
 
 #include <stdbool.h>

@@ -40,10 +40,10 @@ Expr require(Expr condition, Expr value, Rest &&...rest) {
     return require(std::move(condition), detail::collect_printable(std::move(value), std::forward<Rest>(rest)...));
 }
 
-/// `value`, which bounds inference takes to lie in [min, max] without a check. An undefined Expr is no limit.
+/// `value`, which the caller says lies in [min, max]; it is clamped to them. An undefined Expr is no limit.
 HEDDLE_EXPORT Expr unsafe_promise_clamped(Expr value, Expr min, Expr max);
 
-/// As likely(), but only for the innermost loop around it.
+/// The same as likely(): which loops get a steady state follows from their cost, or from partition().
 HEDDLE_EXPORT Expr likely_if_innermost(Expr a);
 
 /// `value`. In a memoized Func, `keys` stand in the cache's key for whatever `value` depends on.

@@ -274,7 +274,7 @@ public:
     Func &trace_stores();
     Func &trace_realizations();
     Func &add_trace_tag(const std::string &tag);
-    /// Writes the Func's values to a .tmp, .npy, .mat or .tiff file each time it has been computed.
+    /// Writes the Func's values to a .npy or .tmp file each time it has been computed.
     void debug_to_file(const std::string &filename, Where where = Where::here());
 
     /// Compiles if need be, and runs. Pipeline documents these.

@@ -15,8 +15,8 @@ enum class TailStrategy {
     RoundUp,              ///< Computes past the end.
     GuardWithIf,          ///< Skips the points past the end.
     Predicate,            ///< The same.
-    PredicateLoads,       ///< Past the end, reads nothing but stores values that mean nothing.
-    PredicateStores,      ///< Past the end, stores nothing but may read.
+    PredicateLoads,       ///< The same: it masks stores too.
+    PredicateStores,      ///< The same: it masks loads too.
     ShiftInwards,         ///< Moves the last tile back, recomputing some points. Not for updates.
     ShiftInwardsAndBlend, ///< Moves the last tile back, and keeps the values of the points that are done.
     RoundUpAndBlend,      ///< Runs past the end, and keeps the values that are there.
@@ -144,7 +144,15 @@ public:
         return prefetch(static_cast<const Parameter &>(source.parameter()), at, from, offset, strategy);
     }
 
-    /// Refused, since there is no such back end. Programs mention it in branches that they do not take.
+    /// Marks the stage's loads as of data that is not needed again soon, so that they spare the host's caches: those of
+    /// `sources`, or with none, of all but its own Func.
+    Self &stream_loads(const std::vector<Func> &sources, Where where = Where::here());
+    Self &stream_loads(Where where = Where::here());
+    /// Likewise its stores.
+    Self &stream_stores(Where where = Where::here());
+
+    // Refused, since there are no such back ends. Programs mention them in branches that they do not take.
+    Self &sme_streaming(bool enable = true, Loop loop = Var::outermost());
     Self &hexagon(Loop loop = Var::outermost());
 
     /// A copy of the schedule as it stands, which is used instead when `condition` holds and no earlier one does.

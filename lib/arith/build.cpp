@@ -151,8 +151,8 @@ Expr rebuild(Expr original, llvm::ArrayRef<Expr> operands) {
     case Op::Print:
     case Op::Require:
     case Op::Undef:
-    case query_op:
-    case answer_op: return opaque(original.arena(), original.op(), original.type(), operands, original->value);
+    case Op::Query:
+    case Op::Answer: return opaque(original.arena(), original.op(), original.type(), operands, original->value);
     default: return build(original.op(), operands, original->strict);
     }
 }

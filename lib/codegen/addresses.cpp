@@ -225,6 +225,12 @@ Value *annotate(Builder &b, Value *access, const ir::Buffer *buffer) {
         }
     }
     if (llvm::isa<llvm::AllocaInst>(instruction)) return access;
+    const bool is_store = llvm::isa<llvm::StoreInst>(instruction);
+    if ((is_store || llvm::isa<llvm::LoadInst>(instruction)) &&
+        llvm::is_contained(is_store ? b.streamed_stores : b.streamed_loads, buffer)) {
+        instruction->setMetadata(llvm::LLVMContext::MD_nontemporal,
+                                 llvm::MDNode::get(context, llvm::ConstantAsMetadata::get(b.getInt32(1))));
+    }
     // Each class poses as a type of its own. Unlike lists of alias scopes, that costs nothing per other buffer.
     llvm::MDBuilder metadata(context);
     llvm::MDNode *type = metadata.createTBAAScalarTypeNode("buffer " + std::to_string(alias_class(buffer)),

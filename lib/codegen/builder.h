@@ -53,6 +53,7 @@ public:
     Builder(llvm::LLVMContext &context, const Traits &traits) : IRBuilder(context), traits(traits) {}
 
     Traits traits;
+    llvm::ArrayRef<const ir::Buffer *> streamed_loads, streamed_stores; ///< Those of the innermost ir::Produce.
 
     llvm::Module &module() const { return *GetInsertBlock()->getModule(); }
     llvm::BasicBlock *new_block(const char *name);

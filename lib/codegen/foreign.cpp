@@ -130,7 +130,7 @@ Value *compute_foreign(Context &cx, Expr e) {
     case Op::UserContext:
         return b.call_external("heddle_rt_user_context", b.getInt64Ty(), {cx.frame().runtime_context});
     case Op::Extern: return compute_extern(cx, e);
-    case ir::query_op: return compute_query(cx, e);
+    case Op::Query: return compute_query(cx, e);
     default:
         Value *answer = b.CreateIntToPtr(evaluate(cx, e[0]), b.getPtrTy());
         return b.CreateLoad(b.getInt32Ty(), b.byte_offset(answer, 4 * e->value));

@@ -35,6 +35,13 @@ void emit_serial_loop(Context &cx, const ir::For &loop) {
     });
 }
 
+/// Another thread may not see non-temporal stores until this one has passed a fence.
+void fence_streamed_stores(Context &cx) {
+    if (cx.b.streamed_stores.empty()) return;
+    flush_stores(cx);
+    cx.b.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent);
+}
+
 void emit_parallel_loop(Context &cx, const ir::For &loop) {
     Builder &b = cx.b;
     invariant(!b.traits.gpu && !cx.shape.lanes, "a parallel loop is on the host, outside of vectors");
@@ -48,6 +55,7 @@ void emit_parallel_loop(Context &cx, const ir::For &loop) {
     const ScopedBinding bound(cx, loop.counter, cx.here(task->getArg(1)));
     emit_statement(cx, loop.body);
     flush_stores(cx);
+    fence_streamed_stores(cx);
     b.CreateRet(b.getInt32(0));
     cx.close_frame();
 
@@ -203,7 +211,14 @@ void emit(Context &cx, const ir::Block &block) {
 }
 
 void emit(Context &cx, const ir::Produce &produce) {
+    Builder &b = cx.b;
+    if (!b.streamed_stores.empty() || !produce.streamed_stores.empty()) flush_stores(cx);
+    const auto outer_loads = std::exchange(b.streamed_loads, produce.streamed_loads);
+    const auto outer_stores = std::exchange(b.streamed_stores, produce.streamed_stores);
     emit_statement(cx, produce.body);
+    fence_streamed_stores(cx);
+    b.streamed_loads = outer_loads;
+    b.streamed_stores = outer_stores;
 }
 
 void emit(Context &cx, const ir::Store &store) {

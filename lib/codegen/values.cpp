@@ -49,8 +49,8 @@ Value *compute(Context &cx, Expr e, Form form) {
     case Op::Text:
     case Op::UserContext:
     case Op::Extern:
-    case ir::query_op:
-    case ir::answer_op: return compute_foreign(cx, e);
+    case Op::Query:
+    case Op::Answer: return compute_foreign(cx, e);
     case Op::Likely: return evaluate(cx, e[0], form);
     case Op::Freeze: return b.CreateFreeze(evaluate(cx, e[0], form));
     case Op::Select: {

@@ -74,10 +74,12 @@ private:
 
     void redirect_names(StageSchedule &schedule) const {
         redirect_level(schedule.pairing.level);
-        for (Prefetch &prefetch : schedule.prefetches) {
-            prefetch.function = find(prefetch.function.lock().get());
-            prefetch.buffer = std::static_pointer_cast<lang::Parameter>(copies_.lookup(prefetch.buffer.lock().get()));
-        }
+        const auto redirect_source = [&](Source &source) {
+            source.function = find(source.function.lock().get());
+            source.buffer = std::static_pointer_cast<lang::Parameter>(copies_.lookup(source.buffer.lock().get()));
+        };
+        for (Prefetch &prefetch : schedule.prefetches) redirect_source(prefetch.source);
+        for (Source &source : schedule.streaming.loads) redirect_source(source);
     }
 
     void redirect(const std::shared_ptr<Domain> &domain) {

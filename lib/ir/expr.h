@@ -77,16 +77,6 @@ struct Buffer {
     Expr shared_offset;  ///< Shared: where it starts in the block's shared memory, in bytes.
 };
 
-/// The `value` of an Extern node.
-enum class ExternKind : uint8_t { Impure, Pure, Stage };
-
-// Until they have enumerators of their own.
-/// (Text name, Text layout, bool, words..., arguments...): an extern stage's bounds query, which is made only if the
-/// bool holds. A pure int64, whose only use is Answer. `value` counts the words; see runtime/routines.h.
-inline constexpr Op query_op = Op::Promise;
-/// (Query): the int32 at position `value` of its answer.
-inline constexpr Op answer_op = Op::LikelyIfInnermost;
-
 struct Node {
     Op op = Op::Const;
     Type type;

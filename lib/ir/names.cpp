@@ -81,10 +81,7 @@ const char *to_string(Op op) {
     case Op::Extern: return "call_extern";
     case Op::Print: return "print";
     case Op::Require: return "require";
-    case Op::Trace: return "trace";
     case Op::Undef: return "undef";
-    case Op::Promise: return "unsafe_promise_clamped";
-    case Op::LikelyIfInnermost: return "likely_if_innermost";
     case Op::MemoizeTag: return "memoize_tag";
     case Op::Gather: return "gather";
     case Op::StrictFloat: return "strict_float";
@@ -103,6 +100,8 @@ const char *to_string(Op op) {
     case Op::Load: return "load";
     case Op::Freeze: return "freeze";
     case Op::Shuffle: return "shuffle";
+    case Op::Query: return "bounds_query";
+    case Op::Answer: return "answer";
     }
     return "?";
 }

@@ -82,15 +82,12 @@ enum class Op : uint8_t {
     // Effects. Each happens when the statement that holds it runs, once for each active lane.
     Text,        ///< A handle to constant text.
     UserContext, ///< The handle that the call was given.
-    Extern,      ///< (Text name, arguments...): a C function. `value` is 1 if it is pure, and so no effect.
+    Extern,      ///< (Text name, arguments...): a C function. `value` is an ExternKind.
     Print,       ///< (value, bool, items...): the value. Where the bool holds, prints the items.
     Require,     ///< (value, bool, items...): the value. Where the bool is false, fails with the items as the message.
-    Trace,       ///< (value, Text name, Text tag, parent, coordinates...): reports the event `Node::value`.
 
     // Only in the user's expressions (lang/expr_node.h).
-    Undef,
-    Promise, ///< (value, min, max): the value, which the user says is within them.
-    LikelyIfInnermost,
+    Undef,      ///< While it is imported: (value, where that is defined).
     MemoizeTag, ///< (value, keys...): the value.
     Gather,     ///< Each operand in turn. Definitions hold none: they are expanded.
     StrictFloat,
@@ -113,7 +110,13 @@ enum class Op : uint8_t {
     /// (value, index lane): the value in that lane of this thread's group of `Node::value` lanes, a power of two up
     /// to 32. The lane is taken modulo the group's size. Every thread of the warp runs it together.
     Shuffle,
+    /// (Text name, Text layout, bool, words..., scalars...): an extern stage's bounds query, made only if the bool
+    /// holds. A pure int64, whose only use is Answer. `value` counts the words; see runtime/routines.h.
+    Query,
+    Answer, ///< (Query): the int32 at position `value` of its answer.
 };
+
+enum class ExternKind : uint8_t { Impure, Pure, Stage };
 
 /// The spelling in printed code: "+", "min", "sqrt".
 const char *to_string(Op op);

@@ -67,7 +67,7 @@ ExprPrinter::Text ExprPrinter::compose(Expr e) {
     case Op::Const: return {constant_text(e)};
     case Op::Symbol: return {name(e->symbol)};
     case Op::Text: return {fmt::format("{:?}", e.arena().text_of(e))};
-    case answer_op: return {fmt::format("{}[{}]", operand(e[0], true), e->value)};
+    case Op::Answer: return {fmt::format("{}[{}]", operand(e[0], true), e->value)};
     case Op::Sum: return {sum(e, 0), true};
     case Op::Load:
         return {name(e->buffer) + "[" + operand(e[0], false) +

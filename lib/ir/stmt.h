@@ -106,10 +106,12 @@ struct Launch {
 /// Every thread of the block waits for the others, and sees their stores.
 struct Barrier {};
 
-/// Marks `body` as the computation of one Func.
+/// Marks `body` as the computation of one Func or stage.
 struct Produce {
     std::string name;
     Stmt body;
+    /// Outside any Produce within, accesses of these are non-temporal. A fence follows such stores.
+    std::vector<const Buffer *> streamed_loads, streamed_stores;
 };
 
 /// A place in a buffer that a routine is given. With no offset it is an argument's heddle_buffer, and no access.

@@ -35,8 +35,8 @@ bool is_well_typed(Expr e) {
     case Op::Text:
     case Op::UserContext: return e.type() == handle_type;
     case Op::Extern:
-    case query_op: return e[0].op() == Op::Text;
-    case answer_op: return e[0].op() == query_op;
+    case Op::Query: return e[0].op() == Op::Text;
+    case Op::Answer: return e[0].op() == Op::Query;
     default: return (e.op() < Op::Call || e.op() >= Op::Symbol) && all_are(e.type());
     }
 }

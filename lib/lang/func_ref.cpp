@@ -113,7 +113,7 @@ Stage compound(const FuncRef &target, Op op, const Tuple &given) {
     try {
         define_start(function, coordinates, values, op, Handles::where(target));
         return update_with(target, op, coordinates, values);
-    } catch (const CompileError &) {
+    } catch (...) {
         function = undefined;
         throw;
     }

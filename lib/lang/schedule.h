@@ -79,12 +79,26 @@ struct Pairing {
     SourceLocation where;
 };
 
+/// The Func or input that a directive says a stage reads. The stage's definition owns it.
+struct Source {
+    std::weak_ptr<Function> function;
+    std::weak_ptr<Parameter> buffer;
+    std::string name;
+};
+
+struct Streaming {
+    bool stores = false, all_loads = false;
+    std::vector<Source> loads;
+    SourceLocation where;
+
+    bool any() const { return stores || all_loads || !loads.empty(); }
+};
+
 struct Prefetch {
     enum class Bounds : uint8_t { Clamp, Guard, Ignore };
 
-    std::weak_ptr<Function> function; ///< It or `buffer` is the source; the stage's definition owns that.
-    std::weak_ptr<Parameter> buffer;
-    std::string source_name, at, from;
+    Source source;
+    std::string at, from;
     Node offset;
     Bounds bounds;
     SourceLocation where;
@@ -96,6 +110,7 @@ struct StageSchedule {
     std::vector<Loop> loops; ///< Innermost first. The last is Var::outermost(), a loop of one iteration.
     Pairing pairing;
     std::vector<Prefetch> prefetches;
+    Streaming streaming;
     bool atomic = false;
     bool allow_race_conditions = false;
     bool override_associativity_test = false; ///< atomic(true): the user accepts any order of the update's points.

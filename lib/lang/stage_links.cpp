@@ -1,4 +1,4 @@
-// The directives of a stage that name another stage or a producer: compute_with and prefetch.
+// The directives of a stage that name another stage or a producer: compute_with, prefetch and streaming.
 #include "lang/checks.h"
 #include "lang/stage_editor.h"
 
@@ -28,18 +28,26 @@ void pair_with(const Stage &stage, const LoopLevel &level, LoopAlignStrategy all
     editor.commit();
 }
 
-void add_prefetch(const Stage &stage, Prefetch prefetch, const VarOrRVar &at, const VarOrRVar &from, const Expr &offset,
+void add_prefetch(const Stage &stage, Source source, const VarOrRVar &at, const VarOrRVar &from, const Expr &offset,
                   PrefetchBoundStrategy strategy) {
     StageEditor editor(stage, "prefetch", at.location);
-    prefetch.at = at.name();
-    prefetch.from = from.name();
-    prefetch.where = at.location;
+    Prefetch prefetch{.source = std::move(source), .at = at.name(), .from = from.name(), .where = at.location};
     prefetch.offset = parameter_index(offset, ErrorKind::Schedule,
                                       fmt::format("The offset in {}.prefetch()", stage.name()), at.location);
     prefetch.bounds = strategy == PrefetchBoundStrategy::Clamp         ? Prefetch::Bounds::Clamp
                       : strategy == PrefetchBoundStrategy::GuardWithIf ? Prefetch::Bounds::Guard
                                                                        : Prefetch::Bounds::Ignore;
     editor.schedule().prefetches.push_back(std::move(prefetch));
+    editor.commit();
+}
+
+void stream(const Stage &stage, const char *directive, bool Streaming::*all, const std::vector<Func> &sources,
+            SourceLocation where) {
+    StageEditor editor(stage, directive, where);
+    Streaming &streaming = editor.schedule().streaming;
+    if (all) streaming.*all = true;
+    for (const Func &source : sources) streaming.loads.push_back({Handles::function(source), {}, source.name()});
+    streaming.where = where;
     editor.commit();
 }
 
@@ -73,8 +81,7 @@ template <typename Self>
 Self &LoopDirectives<Self>::prefetch(const Func &source, Loop at, Loop from, const Expr &offset,
                                      PrefetchBoundStrategy strategy) {
     auto &self = static_cast<Self &>(*this);
-    add_prefetch(self, {.function = Handles::function(source), .source_name = source.name()}, at, from, offset,
-                 strategy);
+    add_prefetch(self, {.function = Handles::function(source), .name = source.name()}, at, from, offset, strategy);
     return self;
 }
 
@@ -84,9 +91,33 @@ Self &LoopDirectives<Self>::prefetch(const heddle::Parameter &source, Loop at, L
     auto &self = static_cast<Self &>(*this);
     if (!source.defined() || !source.is_buffer())
         StageEditor(self, "prefetch", at.location).refuse("is given no buffer", "Give it a Func or an ImageParam.");
-    add_prefetch(self, {.buffer = Handles::parameter(source), .source_name = source.name()}, at, from, offset,
-                 strategy);
+    add_prefetch(self, {.buffer = Handles::parameter(source), .name = source.name()}, at, from, offset, strategy);
     return self;
+}
+
+template <typename Self>
+Self &LoopDirectives<Self>::stream_loads(const std::vector<Func> &sources, Where where) {
+    stream(static_cast<Self &>(*this), "stream_loads", nullptr, sources, where);
+    return static_cast<Self &>(*this);
+}
+
+template <typename Self>
+Self &LoopDirectives<Self>::stream_loads(Where where) {
+    stream(static_cast<Self &>(*this), "stream_loads", &Streaming::all_loads, {}, where);
+    return static_cast<Self &>(*this);
+}
+
+template <typename Self>
+Self &LoopDirectives<Self>::stream_stores(Where where) {
+    stream(static_cast<Self &>(*this), "stream_stores", &Streaming::stores, {}, where);
+    return static_cast<Self &>(*this);
+}
+
+template <typename Self>
+Self &LoopDirectives<Self>::sme_streaming(bool enable, Loop loop) {
+    const StageEditor editor(static_cast<Self &>(*this), "sme_streaming", loop.location);
+    if (enable) editor.refuse("asks for SME, which Heddle has no back end for", "Vectorize it for NEON instead.");
+    return static_cast<Self &>(*this);
 }
 
 template <typename Self>
@@ -104,6 +135,10 @@ Self &LoopDirectives<Self>::hexagon(Loop loop) {
     template Self &LoopDirectives<Self>::prefetch(const Func &, Loop, Loop, const Expr &, PrefetchBoundStrategy);      \
     template Self &LoopDirectives<Self>::prefetch(const heddle::Parameter &, Loop, Loop, const Expr &,                 \
                                                   PrefetchBoundStrategy);                                              \
+    template Self &LoopDirectives<Self>::stream_loads(const std::vector<Func> &, Where);                               \
+    template Self &LoopDirectives<Self>::stream_loads(Where);                                                          \
+    template Self &LoopDirectives<Self>::stream_stores(Where);                                                         \
+    template Self &LoopDirectives<Self>::sme_streaming(bool, Loop);                                                    \
     template Self &LoopDirectives<Self>::hexagon(Loop);
 HEDDLE_INSTANTIATE(Func)  // NOLINT(bugprone-macro-parentheses)
 HEDDLE_INSTANTIATE(Stage) // NOLINT(bugprone-macro-parentheses)

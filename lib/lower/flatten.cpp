@@ -2,6 +2,7 @@
 
 #include "arith/build.h"
 #include "gpu/layout.h"
+#include "ir/walk.h"
 #include "plan/splits.h"
 #include "support/diagnostics.h"
 
@@ -139,8 +140,21 @@ std::vector<Write> Flattener::writes(const plan::PointStore &earlier) {
     return all;
 }
 
-Stmt Flattener::atomic_update(const Symbol *old, Expr updated) {
-    return make(AtomicUpdate{storage_[*nest_.instance].buffers[0], stored_offset(0), old, updated});
+Stmt Flattener::store_atomically(llvm::ArrayRef<Expr> values) {
+    const std::vector<const Buffer *> &buffers = storage_[*nest_.instance].buffers;
+    std::vector<Stmt> updates;
+    for (const auto &[i, value] : llvm::enumerate(values)) {
+        const Symbol *old = value.arena().new_symbol("old", value.type());
+        Expr updated = replace(value, stored_value(int(i)), old->expr);
+        auto is_own = [&](Expr load) { return llvm::is_contained(buffers, load->buffer); };
+        if (llvm::any_of(find_all(updated, Op::Load), is_own)) {
+            Reference place{buffers[0], stored_offset(0), true};
+            return block({make(Invoke{"heddle_rt_lock", {Expr()}, {place}}), store(values),
+                          make(Invoke{"heddle_rt_unlock", {Expr()}, {place}})});
+        }
+        updates.push_back(make(AtomicUpdate{buffers[i], stored_offset(int(i)), old, updated}));
+    }
+    return block(std::move(updates));
 }
 
 } // namespace heddle::lower

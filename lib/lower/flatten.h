@@ -26,7 +26,8 @@ public:
     ir::Stmt store(llvm::ArrayRef<ir::Expr> values);
     /// The writes of one of the stage's earlier stores.
     std::vector<ir::Write> writes(const plan::PointStore &earlier);
-    ir::Stmt atomic_update(const ir::Symbol *old, ir::Expr updated);
+    /// Stores `values`, which may read the stored values, in one step.
+    ir::Stmt store_atomically(llvm::ArrayRef<ir::Expr> values);
 
     /// Which threads store. Where storage is private, each keeps its own copy up to date.
     ir::Expr storing_threads() const { return storing_threads_; }

@@ -41,9 +41,7 @@ private:
         for (size_t i = 0; i < stage_.values.size(); i++) old.push_back(result_.stored_value(int(i)));
         std::vector<Expr> values = combiner_.finish(old, total);
         Stmt trace = builder_.tracer.stores(nest_, result_, stage_.coordinates, values);
-        if (!atomically) return block({trace, result_.store(values)});
-        const Symbol *before = arena_.new_symbol("old", old[0].type());
-        return block({trace, result_.atomic_update(before, combiner_.finish(before->expr, total)[0])});
+        return block({trace, atomically ? result_.store_atomically(values) : result_.store(values)});
     }
 
     Stmt accumulate_points(Expr receivers, std::function<Stmt(const Partial &)> deliver) {

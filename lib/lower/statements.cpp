@@ -105,6 +105,13 @@ Stmt StatementBuilder::wrap(llvm::ArrayRef<Loop> loops, Stmt body, const plan::K
 Stmt StatementBuilder::build_stage(const Nest &nest, size_t position) {
     if (position == nest.loops.size() || !nest.loops[position]->shared) {
         Stmt own = build_nest(nest);
+        if (const lang::Streaming &streaming = nest.schedule().streaming; streaming.any()) {
+            Produce marked{nest.stage->name + ", streaming", own};
+            for (const Instance *source : nest.streamed)
+                llvm::append_range(marked.streamed_loads, storage[*source].buffers);
+            if (streaming.stores) marked.streamed_stores = storage[*nest.instance].buffers;
+            own = make(std::move(marked));
+        }
         return guard(nest.box.used, is_true(nest.stage->taken) ? own : plan::assuming(nest.stage->taken)(own));
     }
     // A launch needs all of its block loops at once.
@@ -149,8 +156,7 @@ Stmt StatementBuilder::build_point(const Nest &nest, bool atomically) {
     for (const auto &[i, value] : llvm::enumerate(stage.values))
         values.push_back(select(nest.is_new_point, flatten(value), flatten.stored_value(int(i))));
     if (atomically) {
-        const Symbol *old = plan.arena.new_symbol("old", values[0].type());
-        steps.push_back(flatten.atomic_update(old, replace(values[0], flatten.stored_value(0), old->expr)));
+        steps.push_back(flatten.store_atomically(values));
     } else if (Stmt last = flatten.store(values)) {
         llvm::append_range(store.writes, as<Store>(last)->writes);
         steps.push_back(make(std::move(store)));

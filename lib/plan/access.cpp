@@ -159,7 +159,7 @@ bool follows_extern(const Region &region, llvm::ArrayRef<Level *> loops) {
     auto moves = [&](Expr e) {
         return llvm::any_of(loops, [&](const Level *loop) { return e->depends_on(loop->counter); });
     };
-    post_order(bounds, moves, [&](Expr e) { found |= e.op() == query_op; });
+    post_order(bounds, moves, [&](Expr e) { found |= e.op() == Op::Query; });
     return found;
 }
 

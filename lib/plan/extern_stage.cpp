@@ -54,11 +54,11 @@ BoundsQuery::BoundsQuery(const Stage &stage, const Region &asked) : stage_(stage
     std::vector<Expr> operands{stage.external->name, arena.text(layout), used_};
     llvm::append_range(operands, words);
     llvm::append_range(operands, scalars);
-    query_ = opaque(arena, query_op, int64_type, operands, int64_t(words.size()));
+    query_ = opaque(arena, Op::Query, int64_type, operands, int64_t(words.size()));
 }
 
 Region BoundsQuery::region_at(int64_t position, size_t dimensions) const {
-    auto next = [&] { return cast(index_type, opaque(used_.arena(), answer_op, int32_type, query_, position++)); };
+    auto next = [&] { return cast(index_type, opaque(used_.arena(), Op::Answer, int32_type, query_, position++)); };
     Region region{{}, used_};
     for (size_t d = 0; d < dimensions; d++) {
         Expr first = next(), extent = next();
@@ -85,7 +85,7 @@ Region BoundsQuery::input(const Func &callee, Prover &prover) const {
 }
 
 Stmt BoundsQuery::check() const {
-    Expr status = cast(index_type, opaque(used_.arena(), answer_op, int32_type, query_, 0));
+    Expr status = cast(index_type, opaque(used_.arena(), Op::Answer, int32_type, query_, 0));
     return assertion(eq(status, 0), ErrorKind::Argument, stage_.source->where,
                      {fmt::format("the bounds query of the extern stage {} failed: {} returned ", stage_.name,
                                   used_.arena().text_of(stage_.external->name)),

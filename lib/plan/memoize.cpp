@@ -117,14 +117,6 @@ void find_memo_keys(Plan &plan) {
         if (instance.store != instance.compute || llvm::any_of(instance.folds, [](Expr fold) { return bool(fold); }))
             reject("its storage is folded, or outside the level where it is computed",
                    "Store it where it is computed.");
-        for (const Instance &inner : plan.instances) {
-            auto holds_it = [&](const Nest &nest) { return inner.compute->is_within(nest.loops[0]); };
-            bool carries_over = inner.slides || inner.async;
-            const Level *outer = inner.async ? inner.async->fork : inner.store;
-            if (carries_over && llvm::any_of(instance.nests, holds_it) && instance.compute->is_within(outer))
-                reject(inner.func->name + " is computed inside it, but slides or runs ahead from outside it",
-                       fmt::format("Store {} inside the loops of {}.", inner.func->name, func.name));
-        }
         instance.memo_key = KeyFinder(plan, func).run();
     }
 }

@@ -84,8 +84,7 @@ void find_partner(Program &program, Func &func, Stage &stage, const lang::Level 
     std::string what = stage.name + ".compute_with()";
     size_t count = schedule.loops.size() - lang::find_loop(schedule, level.variable, what, schedule.pairing.where);
     for (const auto &[loop, alignment] : schedule.pairing.by_loop)
-        if (schedule.loops.size() - lang::find_loop(schedule, loop, what, schedule.pairing.where) > count)
-            reject(stage, fmt::format("it aligns the loop {}, which they do not share", loop), "Leave that one out.");
+        lang::find_loop(schedule, loop, what, schedule.pairing.where);
     stage.partner = {other->id, definition, count};
     stage.shared_loops = std::max(stage.shared_loops, count);
     for (Stage &branch : other->stages) {

@@ -67,6 +67,7 @@ void check_inlined(const Func &func) {
     for (const lang::Specialization &branch : func.source->stages[0].specializations)
         reject(branch.where, "it has no loops to specialize");
     if (schedule.hoist) reject(schedule.hoist_where, "it has no storage to hoist");
+    if (loops.streaming.any()) reject(loops.streaming.where, "it has no loads or stores of its own to stream");
     if (schedule.is_async) reject(schedule.async_where, "it has no computation of its own to make async");
     if (schedule.is_memoized) reject(schedule.memoize_where, "it has no stored values to memoize");
     if (schedule.ring) reject(schedule.ring_where, "it has no storage for ring_buffer");

@@ -3,13 +3,13 @@
 #include "arith/build.h"
 #include "lang/walk.h"
 #include "plan/async.h"
+#include "plan/cache_hints.h"
 #include "plan/entry_checks.h"
 #include "plan/host_features.h"
 #include "plan/kernels.h"
 #include "plan/memoize.h"
 #include "plan/pairing.h"
 #include "plan/placement.h"
-#include "plan/prefetch.h"
 #include "plan/reductions.h"
 #include "plan/sliding.h"
 #include "plan/splits.h"
@@ -201,7 +201,7 @@ void make_plan(Plan &plan) {
     }
 
     size_kernels(plan);
-    plan_prefetches(plan, regions);
+    plan_cache_hints(plan, regions);
     plan_threads_and_rings(plan, regions);
     find_memo_keys(plan);
     add_entry_checks(plan, regions);

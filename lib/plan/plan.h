@@ -115,6 +115,7 @@ struct Nest {
     ir::Bindings bindings;         ///< The stage's variables, from the loop counters.
     std::optional<Regrouping> regrouping;
     bool may_use_atomics = false; ///< It is atomic(), and one step can replace the element that it reads.
+    std::vector<const Instance *> streamed;
 
     const lang::StageSchedule &schedule() const { return stage->source->schedule; }
     /// The innermost loop that the pipeline itself runs.

@@ -2,6 +2,8 @@
 
 #include "arith/build.h"
 #include "arith/prover.h"
+#include "ir/walk.h"
+#include "plan/host_features.h"
 #include "plan/splits.h"
 #include "support/diagnostics.h"
 
@@ -133,6 +135,21 @@ Order order_of(const Nest &nest, uint64_t ordered) {
     return order;
 }
 
+/// Elements of a Tuple that read one another are updated under a lock, which only the host's scalar code can take.
+bool is_one_step(const Nest &nest) {
+    const Stage &stage = *nest.stage;
+    int own = nest.instance->func->id;
+    auto is_elsewhere = [&](Expr call) {
+        return call->callee == own && call->operands != llvm::ArrayRef(stage.coordinates);
+    };
+    if (!stage.earlier_stores.empty() || llvm::any_of(stage.calls, is_elsewhere)) return false;
+    for (const auto &[element, value] : llvm::enumerate(stage.values))
+        for (Expr call : find_all(value, Op::Call))
+            if (call->callee == own && call->value != int64_t(element))
+                return !enclosing_kernel_or_vector(nest.loops.back());
+    return true;
+}
+
 [[noreturn]] void refuse_race(const Nest &nest, const Level &loop) {
     const Stage &stage = *nest.stage;
     std::string start = fmt::format("{} cannot be a {} loop: ", loop.name(), to_string(loop.kind));
@@ -145,7 +162,7 @@ Order order_of(const Nest &nest, uint64_t ordered) {
     refuse(ErrorKind::Schedule, loop.where,
            start + "the stored coordinates depend on it, and two iterations may race to update the same element.",
            fmt::format("Use {}.rfactor(...){}.", stage.name,
-                       stage.values.size() == 1 ? " or atomic()" : "; atomic() cannot update a Tuple in one step"));
+                       is_one_step(nest) ? " or atomic()" : "; atomic() cannot make this update one step here"));
 }
 
 [[noreturn]] void refuse_order(const Nest &nest, const Level &loop) {
@@ -154,13 +171,6 @@ Order order_of(const Nest &nest, uint64_t ordered) {
         fmt::format("the schedule of {} changes the order of its RVars at {}, and the result depends on that order.",
                     nest.stage->name, loop.variable_name()),
         "Keep the RVars nested as the RDom lists them. Only an associative and commutative update may reorder them.");
-}
-
-bool is_one_step(const Nest &nest) {
-    const Stage &stage = *nest.stage;
-    return stage.values.size() == 1 && stage.earlier_stores.empty() && llvm::all_of(stage.calls, [&](Expr call) {
-               return call->callee != nest.instance->func->id || call->operands == llvm::ArrayRef(stage.coordinates);
-           });
 }
 
 bool is_task(const Level *loop) {
@@ -191,9 +201,11 @@ void settle_tasks(Nest &nest) {
 void check_reduction_loops(const Program &program, Nest &nest) {
     const Stage &stage = *nest.stage;
     const lang::StageSchedule &schedule = nest.schedule();
-    nest.may_use_atomics = schedule.atomic && is_one_step(nest);
-    if (stage.domain.empty()) return;
     Dependences dependences(program, nest);
+    // A Tuple that is stored in one place is better served by partial results.
+    bool is_worthwhile = stage.values.size() == 1 || dependences.in_coordinates() || !stage.reduction;
+    nest.may_use_atomics = schedule.atomic && is_worthwhile && is_one_step(nest);
+    if (stage.domain.empty()) return;
     uint64_t ordered = dependences.all() & ~dependences.race_free();
     uint64_t reducible = stage.reduction ? dependences.all() & ~dependences.in_coordinates() : 0;
     bool commutes = stage.reduction && stage.reduction->commutative;
@@ -213,7 +225,8 @@ void check_reduction_loops(const Program &program, Nest &nest) {
             nest.regrouping.emplace();
         else if (schedule.allow_race_conditions)
             continue;
-        else if (!loop.is_sequential() && !(nest.may_use_atomics && (commutes || schedule.override_associativity_test)))
+        else if (!loop.is_sequential() &&
+                 !(nest.may_use_atomics && (can_regroup || schedule.override_associativity_test)))
             refuse_race(nest, loop);
         else if (!in_order)
             refuse_order(nest, loop);

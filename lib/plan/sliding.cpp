@@ -37,7 +37,10 @@ bool repeats_earlier_work(llvm::ArrayRef<Level *> loops, Expr used) {
     const Symbol *counter = loops.back()->counter;
     std::vector<Expr> conditions = conjuncts(used);
     for (const Level *loop : loops) {
-        if (loop->extent->depends_on(counter)) return false;
+        // What is inside a memoized Func does not run when that is found in the cache.
+        bool may_be_cached = loop->nest->instance != loops.back()->nest->instance &&
+                             loop->nest->instance->func->source->schedule.is_memoized;
+        if (loop->extent->depends_on(counter) || may_be_cached) return false;
         llvm::append_range(conditions, loop->guards);
         llvm::append_range(conditions, conjuncts(loop->nest->box.used));
     }

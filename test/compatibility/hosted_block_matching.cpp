@@ -67,11 +67,7 @@ int main() {
         .bound_storage(dx, 17)
         .bound_storage(dy, 17)
         .never_partition_all();
-    sad.update()
-        .atomic()
-        .vectorize(pixel.x)
-        .unroll(pixel.y, 2)
-        .prefetch(reference, dy, dy, 1, PrefetchBoundStrategy::NonFaulting);
+    sad.update().unroll(pixel.x).unroll(pixel.y, 2).prefetch(reference, dy, dy, 1, PrefetchBoundStrategy::NonFaulting);
     current.set_host_alignment(32).dim(0).set_bounds(0, width).dim(1).set_bounds(0, height).set_stride(width);
 
     Buffer<uint8_t> before = photo({width, height}, 58), after(width, height);

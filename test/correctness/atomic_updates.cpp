@@ -102,6 +102,23 @@ TEST_CASE("lanes of one vector meet in an atomic update") {
     verify(f, target, {{0, 3}});
 }
 
+TEST_CASE("the elements of a Tuple are updated atomically, each alone or all under a lock") {
+    const bool is_linked = GENERATE(false, true);
+    const Target target = is_linked ? host() : each_target();
+    const Buffer<int> in = noise(Int(32), {{0, 20000}});
+    const RDom r(in);
+    const Expr bin = in(r) & 3, key = r * 7919 % 20011;
+    Func f("f");
+    f(x) = {0, 0};
+    if (is_linked)
+        f(bin) = select(f(bin)[1] < key, Tuple(r, key), Tuple(f(bin)));
+    else
+        f(bin) = {f(bin)[0] + 1, max(f(bin)[1], key)};
+    run_atomically(f.update(), r, target);
+    const ir::Module module = verify(f, target, {{0, 4}}).module();
+    CHECK(find_all<ir::AtomicUpdate>(module).empty() == is_linked);
+}
+
 TEST_CASE("updates that atomic cannot make safe are refused") {
     const Target target = each_target();
     const RDom r(0, 100);
@@ -110,9 +127,9 @@ TEST_CASE("updates that atomic cannot make safe are refused") {
         bins(x) = 0;
         bins(r % 4) = bins(r % 4) / 2 + r;
     }
-    SECTION("one of a Tuple") {
+    SECTION("one that reads another element") {
         bins(x) = Tuple(0, 0);
-        bins(r % 4) = Tuple(bins(r % 4)[0] + 1, bins(r % 4)[1] + r);
+        bins(r % 4) = Tuple(bins(r % 4)[0] + 1, bins(r % 3)[1] + r);
     }
     require_error(ErrorKind::Schedule, {"bins"}, [&] {
         run_atomically(bins.update(), r, target);

@@ -48,6 +48,18 @@ TEST_CASE_METHOD(Cached, "rows are cached one by one, from many threads") {
     CHECK(run(4, 60) == 5 * 10);
 }
 
+TEST_CASE("a window does not slide past a row that comes from the cache") {
+    Func p("p"), q("q"), out("out");
+    p(x, y) = x + y * y;
+    q(x, y) = p(x, y - 1) + p(x, y + 1);
+    out(x, y) = q(x, y);
+    q.compute_at(out, y).memoize();
+    p.store_root().compute_at(q, y);
+    if (GENERATE(false, true)) p.async();
+    verify(out, host(), {{0, 4}, {2, 2}});
+    verify(out, host(), {{0, 4}, {0, 8}});
+}
+
 TEST_CASE_METHOD(Cached, "values go by eviction key, and the least recently used when the cache is full") {
     Param<int> key("key", 7);
     g.compute_root().memoize(EvictionKey(key));

@@ -1,5 +1,6 @@
-// Asking the cache for what a later iteration reads.
+// Asking the cache for what a later iteration reads, and sparing it what none will.
 #include "correctness/checks.h"
+#include "runtime/folder.h"
 
 namespace heddle::test {
 namespace {
@@ -35,6 +36,29 @@ TEST_CASE_METHOD(Ahead, "an inner loop prefetches its part of what an outer loop
     const std::vector<int64_t> offsets = run().execution()["g"].prefetched;
     CHECK(offsets.size() == 5 * 5);
     CHECK((offsets.at(0) == 40 && offsets.at(1) == 48));
+}
+
+TEST_CASE_METHOD(Ahead, "a stage streams its stores, and the loads that it names") {
+    const Folder folder;
+    const auto streamed = [&](const char *access) {
+        const std::string path = folder.at("f.ll");
+        f.compile_to_llvm_assembly(path, {in}, "f", host());
+        return has_match(contents(path), std::string(access) + " <8 x i32>[^\n]*!nontemporal");
+    };
+    g.compute_at(f, y).vectorize(x, 8);
+    f.vectorize(x, 8).parallel(y);
+    CHECK((!streamed("store") && !streamed("load")));
+    f.stream_stores();
+    CHECK((streamed("store") && !streamed("load")));
+    if (GENERATE(false, true))
+        g.stream_loads({in});
+    else
+        f.stream_loads();
+    CHECK(streamed("load"));
+    run();
+    f.stream_loads({in});
+    require_error(ErrorKind::Schedule, {"does not load in"}, [&] { run(); });
+    require_error(ErrorKind::Schedule, {"SME"}, [&] { f.sme_streaming(true); });
 }
 
 TEST_CASE_METHOD(Ahead, "a prefetch that could do nothing is refused") {

@@ -57,7 +57,8 @@ Expr BuiltCase::build(const Term &term) {
     case Form::Param: return std::array<Expr, parameter_count>{offset_, count_, byte_, real_}[value];
     case Form::InputWidth: return inputs_[value].width();
     case Form::Input: {
-        const Expr read = case_.inputs[value].boundary.empty() ? inputs_[value](operands) : call(extended_inputs_[value]);
+        const Expr read =
+            case_.inputs[value].boundary.empty() ? inputs_[value](operands) : call(extended_inputs_[value]);
         return has_directive(case_, "memoize") ? memoize_tag(read, version_) : read;
     }
     case Form::Call: return call(funcs_[unwrapped(case_, value)]);

@@ -69,12 +69,12 @@ std::string as_condition(const test::Mismatch &mismatch) {
 /// The sizes that the fuzzer does not choose, and so may be past a stated limit: the threads and storage of a Func
 /// computed in another's blocks, how many partial results a reduction needs, and the extent that a guessed size
 /// must hold. Nor does it know which reads fold away and leave nothing to prefetch, or what ends up inside the loops of
-/// an async or memoized Func.
+/// an async Func.
 bool is_past_limit(const Case &c, const Error &error) {
     static const std::regex of_nested_func("threads (in a|per) block|bytes of shared memory|known to (be|have) at "
                                            "most|block of constant size|ran out of memory");
     static const std::regex of_any_func("partial results in registers|is too small: the extent|reads no storage|"
- "between the levels|RVar that is not serial|slides or runs ahead");
+                                        "between the levels|RVar that is not serial");
     const auto is_nested = [](const Directive &directive) { return directive.verb == "compute_at"; };
     return (std::ranges::any_of(c.schedule, is_nested) && std::regex_search(error.what(), of_nested_func)) ||
            std::regex_search(error.what(), of_any_func);

@@ -149,8 +149,13 @@ private:
         }
         if (loops.empty()) return;
         const int at = random_.below(loops.size());
-        case_.schedule.push_back({use.func, use.stage, "prefetch", {loops[at], loops[random_.between(0, at)]},
-                                  {number(random_.between(-1, 3))}, random_.one_of({"", "Clamp", "NonFaulting"}), func_});
+        case_.schedule.push_back({use.func,
+                                  use.stage,
+                                  "prefetch",
+                                  {loops[at], loops[random_.between(0, at)]},
+                                  {number(random_.between(-1, 3))},
+                                  random_.one_of({"", "Clamp", "NonFaulting"}),
+                                  func_});
     }
 
     /// Directives that change no loop that another Func might be computed at.
@@ -158,12 +163,16 @@ private:
         const int stage = random_.below(static_cast<int>(func().stages.size()));
         if (random_.percent(10))
             case_.schedule.push_back({func_, stage, random_.one_of({"never_partition_all", "always_partition_all"})});
+        if (!options_.gpu && options_.has("prefetch") && random_.percent(6))
+            case_.schedule.push_back({func_, stage, random_.one_of({"stream_loads", "stream_stores"})});
         if (!options_.has("specialize") || (stage == 0 && paired_.contains(func_)) || !random_.percent(15)) return;
         const Term offset{Form::Param, ir::int32_type, {}, offset_parameter};
         const Term condition{
             random_.one_of({Form::Less, Form::Equal}), ir::bool_type, {offset, number(random_.between(-1, 1))}};
         // An early copy has only the start of the schedule, which must then be legal by itself.
-        const auto holds_funcs = [&](const Directive &directive) { return directive.other == func_ || (directive.func == func_ && directive.verb == "prefetch"); };
+        const auto holds_funcs = [&](const Directive &directive) {
+            return directive.other == func_ || (directive.func == func_ && directive.verb == "prefetch");
+        };
         const bool is_early = stage == 0 && !options_.gpu && std::ranges::none_of(case_.schedule, holds_funcs);
         const int size = static_cast<int>(case_.schedule.size());
         case_.schedule.insert(case_.schedule.begin() + (is_early ? random_.between(0, size) : size),

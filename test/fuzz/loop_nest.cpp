@@ -20,7 +20,7 @@ public:
         for (int d = 0; d < static_cast<int>(definition_.domain.extents.size()); d++) {
             const Term &extent = definition_.domain.extents[d];
             loops_.push_back({.func = site.func,
-                              .name = reduction_variable_name(site.func, site.stage, d),
+                              .name = reduction_variable_name(unwrapped(c, site.func), site.stage, d),
                               .is_reduction = true,
                               .extent = extent.form == Form::Const ? static_cast<int>(extent.value) : 0});
         }

@@ -104,8 +104,7 @@ private:
             if (!live_[f] || !func.is_wrapper) continue;
             const bool is_clone = func.clone_of >= 0;
             line("Func f{} = f{}.{}({});", f, is_clone ? func.clone_of : func.stages[0].values[0].value,
-                 is_clone ? "clone_in" : "in",
-                 func.wrapper_for < 0 ? "" : fmt::format("f{}", func.wrapper_for));
+                 is_clone ? "clone_in" : "in", func.wrapper_for < 0 ? "" : fmt::format("f{}", func.wrapper_for));
         }
         for (const Directive &directive : case_.schedule) {
             std::vector<std::string> arguments = directive.loops;
@@ -186,8 +185,9 @@ private:
         case Form::Param: return parameter_names[value];
         case Form::InputWidth: return fmt::format("in{}.width()", value);
         case Form::Input:
-            return fmt::format(fmt::runtime(has_directive(case_, "memoize") ? "memoize_tag({}{}({}), version)" : "{}{}({})"),
-                               case_.inputs[value].boundary.empty() ? "in" : "extended", value, list(operands));
+            return fmt::format(
+                fmt::runtime(has_directive(case_, "memoize") ? "memoize_tag({}{}({}), version)" : "{}{}({})"),
+                case_.inputs[value].boundary.empty() ? "in" : "extended", value, list(operands));
         case Form::Call: return call(unwrapped(case_, value));
         case Form::Self: return call(func_);
         default:

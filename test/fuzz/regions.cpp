@@ -165,7 +165,8 @@ void apply_bounds(const Case &c, int f, CaseRegions &all) {
 
 const Directive *placement_of(const Case &c, int f) {
     const auto found = std::ranges::find_if(c.schedule, [&](const Directive &directive) {
-        return directive.func == f && !directive.on_partial && (directive.verb == "compute_at" || directive.verb == "compute_root");
+        return directive.func == f && !directive.on_partial &&
+               (directive.verb == "compute_at" || directive.verb == "compute_root");
     });
     return found == c.schedule.end() ? nullptr : &*found;
 }

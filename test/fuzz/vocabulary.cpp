@@ -65,8 +65,10 @@ TailStrategy tail(Call c) {
                                                            {"RoundUp", TailStrategy::RoundUp},
                                                            {"GuardWithIf", TailStrategy::GuardWithIf},
                                                            {"Predicate", TailStrategy::Predicate},
-{"PredicateLoads", TailStrategy::PredicateLoads}, {"PredicateStores", TailStrategy::PredicateStores},
-{"RoundUpAndBlend", TailStrategy::RoundUpAndBlend}, {"ShiftInwardsAndBlend", TailStrategy::ShiftInwardsAndBlend},
+                                                           {"PredicateLoads", TailStrategy::PredicateLoads},
+                                                           {"PredicateStores", TailStrategy::PredicateStores},
+                                                           {"RoundUpAndBlend", TailStrategy::RoundUpAndBlend},
+                                                           {"ShiftInwardsAndBlend", TailStrategy::ShiftInwardsAndBlend},
                                                            {"ShiftInwards", TailStrategy::ShiftInwards}};
     return tails.at(c.option);
 }
@@ -146,6 +148,8 @@ const std::vector<Verb> &verbs() {
         {"always_partition_all", 0, 0, [](Call c, L, V) { c.stage.always_partition_all(); }},
         {"compute_with", 1, 0, [](Call c, L l, V) { c.stage.compute_with(c.other, l[0], alignment(c)); }},
         {"prefetch", 2, 1, [](Call c, L l, V v) { c.stage.prefetch(c.other, l[0], l[1], v[0], prefetch_bounds(c)); }},
+        {"stream_loads", 0, 0, [](Call c, L, V) { c.stage.stream_loads(); }},
+        {"stream_stores", 0, 0, [](Call c, L, V) { c.stage.stream_stores(); }},
         {"async", 0, 0, [](Call c, L, V) { c.func.async(); }},
         {"ring_buffer", 0, 1, [](Call c, L, V v) { c.func.ring_buffer(v[0]); }},
         {"memoize", 0, 0, [](Call c, L, V) { c.func.memoize(); }},
