@@ -4,13 +4,12 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
-enum { STACK_BYTES = 8 << 20, SPINS_BEFORE_SLEEP = 200, IDLE_SECONDS = 2 };
+enum { STACK_BYTES = 8 << 20, SPINS_BEFORE_SLEEP = 500, IDLE_SECONDS = 2 };
 
 typedef struct channel {
     struct channel *root; ///< The outermost parent. Only its `lock`, `changed`, `sleepers` and failure are used.
@@ -57,7 +56,7 @@ static void raise_counter(channel *root, int64_t *counter, int64_t value) {
 static bool wait_for(channel *root, const int64_t *counter, int64_t value, bool may_fail) {
     for (int spin = 0; spin < SPINS_BEFORE_SLEEP; ++spin) {
         if (__atomic_load_n(counter, __ATOMIC_ACQUIRE) >= value) return true;
-        sched_yield();
+        pause_briefly();
     }
     pthread_mutex_lock(&root->lock);
     __atomic_fetch_add(&root->sleepers, 1, __ATOMIC_SEQ_CST);

@@ -142,6 +142,21 @@ std::optional<ClampedRamp> match_clamps(Context &cx, Expr e, int depth = 8) {
     return ramp;
 }
 
+void stream(llvm::Instruction *access) {
+    llvm::IRBuilder<> before(access);
+    auto *load = llvm::dyn_cast<llvm::LoadInst>(access);
+    // x86's own non-temporal load is an ordinary one in cached memory, and LLVM 22 crashes on a narrow one.
+    if (load && access->getModule()->getTargetTriple().isX86()) {
+        constexpr int read = 0, no_locality = 0, data = 1;
+        before.CreateIntrinsic(
+            llvm::Intrinsic::prefetch, {before.getPtrTy()},
+            {load->getPointerOperand(), before.getInt32(read), before.getInt32(no_locality), before.getInt32(data)});
+        return;
+    }
+    access->setMetadata(llvm::LLVMContext::MD_nontemporal,
+                        llvm::MDNode::get(before.getContext(), llvm::ConstantAsMetadata::get(before.getInt32(1))));
+}
+
 } // namespace
 
 Address address_of(Context &cx, const ir::Buffer *buffer, Expr base, int64_t extra) {
@@ -227,10 +242,8 @@ Value *annotate(Builder &b, Value *access, const ir::Buffer *buffer) {
     if (llvm::isa<llvm::AllocaInst>(instruction)) return access;
     const bool is_store = llvm::isa<llvm::StoreInst>(instruction);
     if ((is_store || llvm::isa<llvm::LoadInst>(instruction)) &&
-        llvm::is_contained(is_store ? b.streamed_stores : b.streamed_loads, buffer)) {
-        instruction->setMetadata(llvm::LLVMContext::MD_nontemporal,
-                                 llvm::MDNode::get(context, llvm::ConstantAsMetadata::get(b.getInt32(1))));
-    }
+        llvm::is_contained(is_store ? b.streamed_stores : b.streamed_loads, buffer))
+        stream(instruction);
     // Each class poses as a type of its own. Unlike lists of alias scopes, that costs nothing per other buffer.
     llvm::MDBuilder metadata(context);
     llvm::MDNode *type = metadata.createTBAAScalarTypeNode("buffer " + std::to_string(alias_class(buffer)),

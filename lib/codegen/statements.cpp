@@ -42,23 +42,40 @@ void fence_streamed_stores(Context &cx) {
     cx.b.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent);
 }
 
-void emit_parallel_loop(Context &cx, const ir::For &loop) {
+/// A heddle_task that runs `body` with `index` bound to its argument. `frame` gets what it captures.
+llvm::Function *emit_task(Context &cx, Frame &frame, const char *name, const ir::Symbol *index, const ir::Stmt &body) {
     Builder &b = cx.b;
-    invariant(!b.traits.gpu && !cx.shape.lanes, "a parallel loop is on the host, outside of vectors");
-    Value *begin = evaluate(cx, loop.begin), *end = evaluate(cx, loop.end);
+    invariant(!b.traits.gpu, "a task is on the host");
+    // Only scalars are captured, so a vector's mask goes by its address.
+    Value *const outer_mask = cx.mask;
+    Binding saved_mask;
+    if (outer_mask) {
+        saved_mask = cx.here(allocate_on_stack(cx, lanes_of(outer_mask), 1));
+        b.CreateAlignedStore(b.resize(outer_mask, 8, false), saved_mask.value, llvm::Align(1));
+    }
     auto *type = llvm::FunctionType::get(b.getInt32Ty(), {b.getPtrTy(), b.getInt64Ty(), b.getPtrTy()}, false);
-    llvm::Function *task = new_host_function(*cx.host, type, "heddle.task");
-    Frame frame;
+    llvm::Function *task = new_host_function(*cx.host, type, name);
     frame.runtime_context = task->getArg(0);
     frame.closure = task->getArg(2);
     cx.open_frame(frame, task, b.traits);
-    const ScopedBinding bound(cx, loop.counter, cx.here(task->getArg(1)));
-    emit_statement(cx, loop.body);
+    if (outer_mask) {
+        llvm::Type *bytes = shaped_like(outer_mask, b.getInt8Ty());
+        cx.mask = b.CreateIsNotNull(b.CreateAlignedLoad(bytes, cx.reach(saved_mask), llvm::Align(1)));
+    }
+    const ScopedBinding bound(cx, index, cx.here(task->getArg(1)));
+    emit_statement(cx, body);
     flush_stores(cx);
     fence_streamed_stores(cx);
     b.CreateRet(b.getInt32(0));
     cx.close_frame();
+    cx.mask = outer_mask;
+    return task;
+}
 
+void emit_parallel_loop(Context &cx, const ir::For &loop) {
+    Value *begin = evaluate(cx, loop.begin), *end = evaluate(cx, loop.end);
+    Frame frame;
+    llvm::Function *task = emit_task(cx, frame, "heddle.task", loop.counter, loop.body);
     Value *closure = pass_in_memory(cx, llvm::to_vector(llvm::make_first_range(frame.captures)));
     call_runtime_or_leave(cx, "heddle_rt_parallel_for", {task, begin, end, closure});
 }
@@ -160,20 +177,8 @@ void emit(Context &cx, const ir::Barrier &) {
 void emit(Context &cx, const ir::Fork &fork) {
     Builder &b = cx.b;
     flush_stores(cx);
-    auto *type = llvm::FunctionType::get(b.getInt32Ty(), {b.getPtrTy(), b.getInt64Ty(), b.getPtrTy()}, false);
-    llvm::Function *task = new_host_function(*cx.host, type, "heddle.producer");
     Frame frame;
-    frame.runtime_context = task->getArg(0);
-    frame.closure = task->getArg(2);
-    cx.open_frame(frame, task, b.traits);
-    cx.forget_loads();
-    {
-        const ScopedBinding bound(cx, fork.channel, cx.here(task->getArg(1)));
-        emit_statement(cx, fork.producer);
-    }
-    flush_stores(cx);
-    b.CreateRet(b.getInt32(0));
-    cx.close_frame();
+    llvm::Function *task = emit_task(cx, frame, "heddle.producer", fork.channel, fork.producer);
 
     // The closure is read while this thread goes on, so it cannot be in the frame's scratch space.
     Value *closure = allocate_on_stack(cx, 8 * (frame.captures.size() + 1), 8);
@@ -194,12 +199,15 @@ void emit(Context &cx, const ir::Fork &fork) {
 void emit(Context &cx, const ir::Prefetch &prefetch) {
     Builder &b = cx.b;
     const ir::Buffer *buffer = prefetch.buffer;
-    // Not through address_of, which may take the offset to lie within the buffer.
-    Value *bytes = b.CreateMul(evaluate(cx, prefetch.offset), b.getInt64(buffer->type.bytes()));
-    Value *address = b.CreatePtrAdd(cx.reach(cx.bases.lookup(buffer)), bytes);
-    constexpr int read = 0, keep_in_all_caches = 3, data = 1;
-    b.CreateIntrinsic(llvm::Intrinsic::prefetch, {b.getPtrTy()},
-                      {address, b.getInt32(read), b.getInt32(keep_in_all_caches), b.getInt32(data)});
+    Value *offsets = evaluate(cx, prefetch.offset);
+    for (int lane = 0; lane < std::max(lanes_of(offsets), 1); lane++) {
+        // Not through address_of, which may take the offset to lie within the buffer.
+        Value *bytes = b.CreateMul(b.lane(offsets, lane), b.getInt64(buffer->type.bytes()));
+        Value *address = b.CreatePtrAdd(cx.reach(cx.bases.lookup(buffer)), bytes);
+        constexpr int read = 0, keep_in_all_caches = 3, data = 1;
+        b.CreateIntrinsic(llvm::Intrinsic::prefetch, {b.getPtrTy()},
+                          {address, b.getInt32(read), b.getInt32(keep_in_all_caches), b.getInt32(data)});
+    }
 }
 
 void emit(Context &cx, const ir::Invoke &invoke) {

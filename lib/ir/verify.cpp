@@ -132,8 +132,7 @@ private:
         bool is_vector = loop.kind == LoopKind::Vectorized;
         Variation bounds = variation_of({loop.begin, loop.end});
         require(loop.begin.type().is_index() && loop.end.type().is_index(), "bounds that are no indices:", name);
-        require(loop.kind == LoopKind::Serial || is_vector ||
-                    (loop.kind == LoopKind::Parallel && !in_kernel_ && vector_depth_ == 0),
+        require(loop.kind == LoopKind::Serial || is_vector || (loop.kind == LoopKind::Parallel && !in_kernel_),
                 "a loop of a kind that cannot be here:", name);
         require(!is_vector || (is_const(loop.begin, 0) && is_const(loop.end)), "a vector of unknown length:", name);
         require(!bounds.by_lane, "bounds that differ between lanes:", name);
@@ -221,12 +220,10 @@ private:
         for (const Symbol *result : invoke.results) symbols_.erase(result);
     }
 
-    void check(const Prefetch &prefetch) {
-        require(!in_kernel_ && vector_depth_ == 0, "a misplaced prefetch of", prefetch.buffer->name);
-    }
+    void check(const Prefetch &prefetch) { require(!in_kernel_, "a misplaced prefetch of", prefetch.buffer->name); }
 
     void check(const Fork &fork) {
-        require(!in_kernel_ && vector_depth_ == 0, "a misplaced fork of", fork.channel->name);
+        require(!in_kernel_, "a misplaced fork of", fork.channel->name);
         bind(fork.channel, {});
         check(fork.producer);
         check(fork.consumer);

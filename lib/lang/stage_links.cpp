@@ -133,8 +133,6 @@ Self &LoopDirectives<Self>::hexagon(Loop loop) {
     template Self &LoopDirectives<Self>::compute_with(const LoopLevel &, LoopAlignStrategy, Where);                    \
     template Self &LoopDirectives<Self>::compute_with(const LoopLevel &, const Alignments &, Where);                   \
     template Self &LoopDirectives<Self>::prefetch(const Func &, Loop, Loop, const Expr &, PrefetchBoundStrategy);      \
-    template Self &LoopDirectives<Self>::prefetch(const heddle::Parameter &, Loop, Loop, const Expr &,                 \
-                                                  PrefetchBoundStrategy);                                              \
     template Self &LoopDirectives<Self>::stream_loads(const std::vector<Func> &, Where);                               \
     template Self &LoopDirectives<Self>::stream_loads(Where);                                                          \
     template Self &LoopDirectives<Self>::stream_stores(Where);                                                         \
@@ -143,5 +141,16 @@ Self &LoopDirectives<Self>::hexagon(Loop loop) {
 HEDDLE_INSTANTIATE(Func)  // NOLINT(bugprone-macro-parentheses)
 HEDDLE_INSTANTIATE(Stage) // NOLINT(bugprone-macro-parentheses)
 #undef HEDDLE_INSTANTIATE
+
+namespace {
+
+// GCC cannot tell this overload from the member template in an explicit instantiation, but emits it for its address.
+template <typename Self>
+using PrefetchInput = Self &(LoopDirectives<Self>::*)(const heddle::Parameter &, const VarOrRVar &, const VarOrRVar &,
+                                                      const Expr &, PrefetchBoundStrategy);
+[[gnu::used]] const PrefetchInput<Func> prefetch_for_func = &LoopDirectives<Func>::prefetch;
+[[gnu::used]] const PrefetchInput<Stage> prefetch_for_stage = &LoopDirectives<Stage>::prefetch;
+
+} // namespace
 
 } // namespace heddle

@@ -6,6 +6,7 @@
 #include "support/diagnostics.h"
 
 #include <heddle/trace.h>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace heddle::lower {

@@ -1,7 +1,6 @@
 #include "plan/cache_hints.h"
 
 #include "arith/build.h"
-#include "plan/host_features.h"
 #include "plan/import.h"
 #include "support/diagnostics.h"
 
@@ -37,8 +36,8 @@ void add_prefetch(Plan &plan, Regions &regions, const Nest &nest, const lang::Pr
     if (!at->is_within(from))
         reject(fmt::format("{} is inside {}", wanted.from, wanted.at),
                "Name first the loop to prefetch in, and then that loop or one outside it.");
-    if (at->in_extern || enclosing_kernel_or_vector(at))
-        reject(at->name() + " is in a vector, a GPU kernel or an extern function", "Name a loop outside that.");
+    if (at->in_extern || at->kernel)
+        reject(at->name() + " is in a GPU kernel or an extern function", "Name a loop outside that.");
 
     Expr offset = Importer(plan.signature).index(wanted.offset);
     size_t before = at->prefetches.size();

@@ -2,6 +2,7 @@
 
 #include "arith/build.h"
 #include "ir/walk.h"
+#include "support/diagnostics.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -10,6 +11,9 @@ namespace heddle::plan {
 using namespace ir;
 
 namespace {
+
+/// The `value` of a Require node that overflowed() made.
+constexpr int64_t overflow_mark = 1;
 
 /// The letter that tells heddle_rt_print how to write a word.
 char format_of(Expr item) {
@@ -26,6 +30,7 @@ void extract_effects(Stage &stage, int func) {
     Rewriter extract([](Expr e) { return e->varies_in_time; },
                      [&](Expr, Expr e) {
                          if (e.op() != Op::Print && e.op() != Op::Require) return e;
+                         if (e->value == overflow_mark) refuse_overflow(e, stage.source->where);
                          found->push_back(e);
                          return e[0];
                      });
@@ -37,6 +42,19 @@ void extract_effects(Stage &stage, int func) {
     // A regrouped reduction has no running value to show.
     if (llvm::any_of(find_all(stage.effects, Op::Call), [&](Expr call) { return call->callee == func; }))
         stage.reduction.reset();
+}
+
+Expr overflowed(Expr wrapped, const std::string &written) {
+    Arena &arena = wrapped.arena();
+    return opaque(arena, Op::Require, wrapped.type(), {wrapped, arena.boolean(false), arena.text(written)},
+                  overflow_mark);
+}
+
+void refuse_overflow(Expr marked, SourceLocation where) {
+    refuse(ErrorKind::Definition, where,
+           fmt::format("{} overflows {}, which leaves its value undefined.", marked.arena().text_of(marked[2]),
+                       to_string(marked.type())),
+           "Compute it in an unsigned type, which wraps, or in a wider one.");
 }
 
 Stmt effect_statement(Expr effect) {

@@ -61,7 +61,9 @@ void check_instance(const Plan &plan, const Instance &instance) {
                    "Compute it outside that loop.");
     };
     needs_host(func.is_extern(), func.source->where, "be an extern stage");
-    needs_host(schedule.is_async, schedule.async_where, "be async");
+    // A vector's lanes share one thread, which cannot run ahead by a different number of iterations for each.
+    needs_host(schedule.is_async && (instance.compute->kernel || instance.hoist != instance.compute),
+               schedule.async_where, instance.compute->kernel ? "be async" : "be async and stored further out");
     needs_host(schedule.is_memoized, schedule.memoize_where, "be memoized");
     needs_host(schedule.transfer.has_value(), schedule.transfer_where, "be a copy between host and device");
     needs_host(!schedule.debug_file.empty(), schedule.debug_where, "be written to a file");

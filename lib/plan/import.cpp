@@ -2,6 +2,7 @@
 
 #include "arith/build.h"
 #include "ir/walk.h"
+#include "lang/nodes.h"
 #include "plan/effects.h"
 #include "plan/undefined.h"
 #include "support/diagnostics.h"
@@ -53,6 +54,19 @@ bool is_marked_likely(const lang::Node &node) {
 bool rounds_to_whole(const lang::Node &node) {
     return node->op == Op::Floor || node->op == Op::Ceil || node->op == Op::Round || node->op == Op::Trunc ||
            ((node->op == Op::Cast || node->op == Op::SaturatingCast) && node->type.is_integer());
+}
+
+/// Whether an operation on signed constants of 32 or 64 bits has a result that its type cannot hold.
+bool overflows(Op op, llvm::ArrayRef<Expr> operands) {
+    if ((op != Op::Add && op != Op::Sub && op != Op::Mul) || !is_const(operands[0]) || !is_const(operands[1]))
+        return false;
+    Type type = operands[0].type();
+    if (type.code != TypeCode::Int || type.bits < 32) return false;
+    int64_t a = operands[0]->value, b = operands[1]->value, exact = 0;
+    bool wraps = op == Op::Add   ? __builtin_add_overflow(a, b, &exact)
+                 : op == Op::Sub ? __builtin_sub_overflow(a, b, &exact)
+                                 : __builtin_mul_overflow(a, b, &exact);
+    return wraps || (type.bits == 32 && exact != int32_t(exact));
 }
 
 Expr strict_copy(Expr /*original*/, Expr e) {
@@ -172,8 +186,13 @@ Expr Importer::convert(const lang::Node &node, std::vector<Expr> operands) {
     case Op::Eq:
     case Op::Lt:
     case Op::Le: return compare(node->op, operands[0], operands[1]);
-    default: return build(node->op, operands, strict_float_);
+    default: break;
     }
+    Expr result = build(node->op, operands, strict_float_);
+    if (!overflows(node->op, operands)) return result;
+    Expr marked = overflowed(result, lang::to_string(node));
+    if (!resolve_) refuse_overflow(marked, {});
+    return marked;
 }
 
 } // namespace heddle::plan

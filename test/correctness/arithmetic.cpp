@@ -4,16 +4,18 @@
 namespace heddle::test {
 namespace {
 
-std::vector<Expr> operations(const Expr &a, const Expr &b) {
+/// Without `may_overflow`, leaves out what is refused for constants that do.
+std::vector<Expr> operations(const Expr &a, const Expr &b, bool may_overflow = true) {
     const Type type = a.type();
     std::vector<Expr> all{a == b, a != b, select(a == b, b, a)};
     if (type.is_bool()) {
         all.insert(all.end(), {a && b, a || b, a ^ b, !a});
         return all;
     }
-    all.insert(all.end(),
-               {a + b, a - b, a * b, a / b, a % b, min(a, b), max(a, b), absd(a, b), a<b, a <= b, a> b, a >= b});
-    if (!type.is_uint()) all.insert(all.end(), {-a, abs(a)});
+    if (may_overflow) all.insert(all.end(), {a + b, a - b, a * b});
+    if (may_overflow && !type.is_uint()) all.push_back(-a);
+    all.insert(all.end(), {a / b, a % b, min(a, b), max(a, b), absd(a, b), a<b, a <= b, a> b, a >= b});
+    if (!type.is_uint()) all.push_back(abs(a));
     if (type.is_float()) {
         all.insert(all.end(), {floor(a), ceil(a), round(a), trunc(a), sqrt(a), fma(a, b, b)});
         return all;
@@ -66,7 +68,10 @@ TEST_CASE("division and shifts by a constant") {
 TEST_CASE("arithmetic on constants") {
     const Type type = GENERATE(from_range(all_types()));
     for (const reference::Scalar a : extremes(type)) {
-        for (const reference::Scalar b : extremes(type)) require_folded(operations(literal(a), literal(b)));
+        for (const reference::Scalar b : extremes(type)) {
+            const bool is_small = std::abs(to_real(a)) < 0x1p15 && std::abs(to_real(b)) < 0x1p15;
+            require_folded(operations(literal(a), literal(b), is_small || !type.is_int() || type.bits() < 32));
+        }
     }
 }
 

@@ -56,6 +56,18 @@ TEST_CASE_METHOD(Chain, "async producers feed one another and their common consu
     CHECK((runs_apart(g) && runs_apart(h)));
 }
 
+TEST_CASE_METHOD(Chain, "a thread, or a parallel loop, inside a vector runs its active lanes") {
+    finish();
+    f.split(x, xo, xi, 4, TailStrategy::GuardWithIf).vectorize(xi);
+    g.compute_at(f, xi);
+    const int kind = GENERATE(1, 2, 3);
+    if (kind & 1) g.async();
+    if (kind & 2) g.parallel(y);
+    const Activity activity = verify(f, host(), {{-2, 7}, {3, 2}}).execution()["g"];
+    CHECK(activity.vector_stores == 7 * 2 * 6);
+    CHECK((activity.parallel_stores > 0) == ((kind & 2) != 0));
+}
+
 TEST_CASE_METHOD(Chain, "a ring buffer holds a copy for each of several iterations") {
     finish();
     f.tile(x, y, xo, yo, xi, yi, 4, 4);
@@ -137,7 +149,7 @@ TEST_CASE_METHOD(Chain, "async and ring_buffer are refused where they cannot wor
         g.async(), refuses("inlined");
     }
     SECTION("vector") {
-        g.async().compute_at(f.split(x, xo, xi, 4).vectorize(xi), xi), refuses("vectorized");
+        g.async().compute_at(f, x).store_at(f.split(y, yo, yi, 4).vectorize(yi), yi), refuses("vectorized");
     }
     SECTION("between") {
         g.async().store_root().compute_at(f, y), h.compute_at(f, y), refuses("between the levels");

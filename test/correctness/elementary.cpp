@@ -67,7 +67,7 @@ double error_in_ulps(float got, double exact) {
 }
 
 TEST_CASE("float32 math functions keep their bounds, and vectors agree with scalars") {
-    static const auto [first, second] = arguments();
+    const auto [first, second] = arguments();
     const Target target = GENERATE(from_range(instruction_sets()));
     const Function function = GENERATE(from_range(std::begin(functions), std::end(functions)));
     CAPTURE(target.to_string(), function.name);
@@ -108,7 +108,7 @@ TEST_CASE("float32 math functions run on whole vectors") {
 }
 
 TEST_CASE("pow under fast_math keeps its bound") {
-    static const auto [first, second] = arguments();
+    const auto [first, second] = arguments();
     const Target target = GENERATE(from_range(instruction_sets())).with_feature(Target::FastMath);
     Func f("f");
     f(x) = pow(first(x), second(x));

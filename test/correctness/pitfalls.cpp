@@ -116,5 +116,20 @@ TEST_CASE("a coordinate that is squared a hundred times is bounded") {
     CHECK(std::vector(out.begin(), out.end()) == std::vector{6, 5, 6});
 }
 
+TEST_CASE("constants that overflow a signed type are refused, unless nothing uses them") {
+    const Expr overflow = GENERATE(Expr(INT32_MAX) + 1, Expr(INT32_MIN) - 1, Expr(int64_t{INT64_MAX}) * 2);
+    require_error(ErrorKind::Definition, {"pitfalls.cpp", "overflows int"},
+                  [&] { lambda(x, x + overflow).realize({2}, host()); });
+    CHECK(evaluate<int64_t>(cast<int64_t>(select(Expr(1) > 2, overflow, 7))) == 7);
+    const Expr most(int64_t{INT64_MAX}), least(int64_t{INT64_MIN});
+    CHECK(evaluate<int64_t>(saturating_add(most, most)) == INT64_MAX);
+    CHECK(evaluate<int64_t>(saturating_sub(least, most)) == INT64_MIN);
+    CHECK(evaluate<int64_t>(rounding_halving_add(most, most)) == INT64_MAX);
+    CHECK(evaluate<int64_t>(halving_sub(least, most)) == INT64_MIN);
+    CHECK(evaluate<int64_t>(rounding_shift_right(most, 1)) == int64_t{1} << 62);
+    CHECK(evaluate<int64_t>(rounding_mul_shift_right(least, least, 63)) == INT64_MAX);
+    CHECK(evaluate<int>(lerp(Expr(INT32_MIN), Expr(INT32_MAX), cast<uint8_t>(255))) == INT32_MAX);
+}
+
 } // namespace
 } // namespace heddle::test

@@ -38,12 +38,18 @@ TEST_CASE_METHOD(Ahead, "an inner loop prefetches its part of what an outer loop
     CHECK((offsets.at(0) == 40 && offsets.at(1) == 48));
 }
 
+TEST_CASE_METHOD(Ahead, "each lane of a vector prefetches for itself") {
+    f.split(x, xo, xi, 4).vectorize(xi).prefetch(in, xi, y);
+    CHECK(run().execution()["in"].prefetched.size() == 40 * 5);
+}
+
 TEST_CASE_METHOD(Ahead, "a stage streams its stores, and the loads that it names") {
     const Folder folder;
-    const auto streamed = [&](const char *access) {
+    const auto streamed = [&](const std::string &access) {
         const std::string path = folder.at("f.ll");
         f.compile_to_llvm_assembly(path, {in}, "f", host());
-        return has_match(contents(path), std::string(access) + " <8 x i32>[^\n]*!nontemporal");
+        return has_match(contents(path), access + " <8 x i32>[^\n]*!nontemporal") ||
+               (access == "load" && has_match(contents(path), "llvm.prefetch[^\n]*i32 0, i32 0, i32 1"));
     };
     g.compute_at(f, y).vectorize(x, 8);
     f.vectorize(x, 8).parallel(y);
@@ -61,6 +67,15 @@ TEST_CASE_METHOD(Ahead, "a stage streams its stores, and the loads that it names
     require_error(ErrorKind::Schedule, {"SME"}, [&] { f.sme_streaming(true); });
 }
 
+TEST_CASE("bytes are streamed too") {
+    const Buffer<uint8_t> in = noise(UInt(8), {{0, 21}});
+    Func f("f");
+    f(x) = cast<int>(in(x)) + in(x + 1);
+    if (GENERATE(false, true)) f.vectorize(x, 16);
+    f.stream_loads().stream_stores();
+    verify(f, host(), {{0, 20}});
+}
+
 TEST_CASE_METHOD(Ahead, "a prefetch that could do nothing is refused") {
     const auto refuses = [&](const std::string &words) {
         require_error(ErrorKind::Schedule, {"prefetch", words}, [&] { run(); });
@@ -76,9 +91,6 @@ TEST_CASE_METHOD(Ahead, "a prefetch that could do nothing is refused") {
     }
     SECTION("no such loop") {
         f.prefetch(in, z, z), refuses("does not have");
-    }
-    SECTION("vector") {
-        f.split(x, xo, xi, 4).vectorize(xi).prefetch(in, xi, xi), refuses("in a vector");
     }
 }
 

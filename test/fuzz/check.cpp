@@ -82,6 +82,8 @@ bool is_past_limit(const Case &c, const Error &error) {
 
 Verdict judge(const Case &c, const Error &error) {
     if (error.kind() == ErrorKind::Internal) return Verdict::InternalError;
+    if (std::string_view(error.what()).find("leaves its value undefined") != std::string_view::npos)
+        return Verdict::Undefined;
     if (is_past_limit(c, error)) return Verdict::RefusedRightly;
     const bool is_fault = error.kind() == ErrorKind::Device && dynamic_cast<const RuntimeError *>(&error) != nullptr;
     return is_fault ? Verdict::Mismatched : Verdict::Refused;

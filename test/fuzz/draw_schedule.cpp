@@ -128,7 +128,12 @@ private:
             return std::any_of(case_.schedule.begin() + static_cast<ptrdiff_t>(first), case_.schedule.end(),
                                [&](const Directive &directive) { return directive.verb.starts_with(start); });
         };
-        if (has_kind(site, {LoopKind::Block, LoopKind::Vectorized})) return;
+        if (has_kind(site, {LoopKind::Block})) return;
+        if (has_kind(site, {LoopKind::Vectorized})) {
+            const bool is_stored_here = !has("store_at") && !has("hoist_storage");
+            if (options_.has("async") && may_run_apart && is_stored_here && random_.percent(5)) add("async");
+            return;
+        }
         if (options_.has("prefetch") && site.empty() && random_.percent(20)) draw_prefetch();
         if (options_.has("async") && has("hoist_storage") && random_.percent(70))
             add("ring_buffer", {}, {number(random_.between(1, 3))});
@@ -144,7 +149,7 @@ private:
         const Use &use = uses_[func_][random_.below(uses_[func_].size())];
         std::vector<std::string> loops; // Outermost first.
         for (const Loop &loop : use.path) {
-            if (loop.kind == LoopKind::Vectorized || has_kind(use.path, {LoopKind::Block})) break;
+            if (has_kind(use.path, {LoopKind::Block})) break;
             if (loop.func == use.func && !loop.name.empty()) loops.push_back(loop.name);
         }
         if (loops.empty()) return;

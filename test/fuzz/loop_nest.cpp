@@ -143,7 +143,9 @@ private:
 
     void parallel() {
         if (has_kind(path_to(0), {LoopKind::Block})) return;
-        const int i = pick([&](int j) { return is_free(j) && !has_kind(path_to(j), {LoopKind::Vectorized}); });
+        const int i = pick([&](int j) {
+            return is_free(j) && (!reductions_are_free_ || !has_kind(path_to(j), {LoopKind::Vectorized}));
+        });
         if (i < 0) return;
         Directive directive = start("parallel", {loops_[i].name});
         if (random_.percent(30)) {

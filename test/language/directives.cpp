@@ -60,7 +60,6 @@ TEST_CASE("a refused directive lists the choices and changes nothing") {
     CHECK_REFUSED("may not fit an int32", f.split(x, x, xi, 2.0f));
     CHECK_REFUSED("names x twice", f.reorder(x, y, x));
     CHECK_REFUSED("inside another loop", f.reorder(Var::outermost(), x));
-    CHECK_REFUSED("GuardWithIf", f.vectorize(x, 4, TailStrategy::RoundUpAndBlend));
     CHECK_REFUSED("other than CUDA", f.gpu_tile(x, xi, 4, TailStrategy::Auto, DeviceAPI::Metal));
     CHECK_REFUSED("GPUShared", f.store_in(MemoryType::VTCM));
     CHECK_REFUSED("dimensions are (x, y)", f.bound(z, 0, 1));

@@ -99,12 +99,14 @@ TEST_CASE_METHOD(Folder, "Damaged array files are refused") {
     CHECK_THROWS_WITH(save_image(pattern<bool>(1), at("a.mat")), ContainsSubstring("cannot hold bool"));
 }
 
+std::string told;
+
+bool note(bool succeeded, const char *message) {
+    told = message;
+    return succeeded;
+}
+
 TEST_CASE_METHOD(Folder, "load and save tell their Check function of a failure") {
-    static std::string told;
-    constexpr Internal::CheckFunc note = [](bool succeeded, const char *message) {
-        told = message;
-        return succeeded;
-    };
     Buffer<uint8_t> image;
     CHECK(!load<Buffer<uint8_t>, note>(at("absent.png"), &image));
     CHECK_THAT(told, ContainsSubstring("No such file"));
