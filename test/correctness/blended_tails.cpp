@@ -33,6 +33,15 @@ TEST_CASE("a blended tail has no mask, and needs room for its whole tile") {
     CHECK(Buffer<int>(f.realize({5}, host()))(4) == 5);
 }
 
+TEST_CASE("a blended tail over tiles that shift inwards does not undo the last of them") {
+    const TailStrategy tail = GENERATE(TailStrategy::ShiftInwardsAndBlend, TailStrategy::RoundUpAndBlend);
+    Func g("g"), f("f");
+    g(x) = x + 1;
+    f(x) = g(x);
+    g.compute_root().unroll(x, 4).vectorize(x, 2, tail);
+    for (const int width : {10, 16, 17}) verify(f, host(), {{0, width}});
+}
+
 TEST_CASE("a blended tail works in a kernel, and is refused for an RVar") {
     const Target target = each_gpu_target();
     const RDom r(0, 7);
