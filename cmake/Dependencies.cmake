@@ -1,7 +1,10 @@
 # The compiler's dependencies, all linked statically so that its binaries move between distributions.
 find_package(Threads REQUIRED)
 
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_package(LLVM REQUIRED CONFIG HINTS /usr/lib/llvm-22 /usr/lib/llvm-19)
+if(NOT LLVM_VERSION_MAJOR MATCHES "^(19|22)$")
+    message(FATAL_ERROR "Heddle builds with LLVM 22 or 19, and found ${LLVM_VERSION} in ${LLVM_DIR}. Set LLVM_DIR.")
+endif()
 set(llvm_components core passes linker irreader bitreader bitwriter object orcjit transformutils)
 foreach(back_end X86 AArch64 NVPTX)
     list(APPEND llvm_components ${back_end}CodeGen ${back_end}Desc ${back_end}Info)

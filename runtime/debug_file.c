@@ -52,7 +52,8 @@ int heddle_rt_write_file(heddle_context *context, int64_t *words, const heddle_r
     const bool fits = !file || (is_npy ? write_npy_header(file, values) : write_tmp_header(file, values));
     bool written = file && fits;
     if (written) heddle_view_runs(values, write_run, file);
-    if (file) written &= !ferror(file) & (fclose(file) == 0);
+    if (file) written &= !ferror(file);
+    if (file) written &= fclose(file) == 0;
     written = written && rename(partial, path) == 0;
     char reason[128];
     const char *why = fits ? strerror_r(errno, reason, sizeof reason) : "its format lacks that type or shape";

@@ -146,7 +146,7 @@ void stream(llvm::Instruction *access) {
     llvm::IRBuilder<> before(access);
     auto *load = llvm::dyn_cast<llvm::LoadInst>(access);
     // x86's own non-temporal load is an ordinary one in cached memory, and LLVM 22 crashes on a narrow one.
-    if (load && access->getModule()->getTargetTriple().isX86()) {
+    if (load && triple_of(*access->getModule()).isX86()) {
         constexpr int read = 0, no_locality = 0, data = 1;
         before.CreateIntrinsic(
             llvm::Intrinsic::prefetch, {before.getPtrTy()},

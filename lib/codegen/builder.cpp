@@ -31,7 +31,7 @@ llvm::Function *new_host_function(llvm::Module &module, llvm::FunctionType *type
     auto *function = llvm::Function::Create(type, llvm::GlobalValue::InternalLinkage, name, module);
     function->setDoesNotThrow();
     // A vector is as wide as the schedule says, even on CPUs whose tuning prefers to halve it.
-    if (module.getTargetTriple().isX86()) function->addFnAttr("prefer-vector-width", "512");
+    if (triple_of(module).isX86()) function->addFnAttr("prefer-vector-width", "512");
     return function;
 }
 
@@ -227,7 +227,7 @@ Value *Builder::call_shared(const std::string &name, llvm::Type *result, llvm::A
         llvm::SmallVector<Value *> parameters;
         for (llvm::Argument &parameter : function->args()) {
             if (parameter.getType()->isPointerTy()) {
-                parameter.addAttr(llvm::Attribute::getWithCaptureInfo(getContext(), llvm::CaptureInfo::none()));
+                parameter.addAttr(not_captured(getContext()));
             }
             parameters.push_back(&parameter);
         }

@@ -4,11 +4,9 @@
 // or i64. Nothing here evaluates an expression.
 #pragma once
 
+#include "codegen/llvm_versions.h"
 #include "codegen/traits.h"
 #include "ir/expr.h"
-
-#include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/Module.h>
 
 namespace heddle::codegen {
 

@@ -13,7 +13,9 @@ namespace {
 constexpr int levels_per_stack = 4096;
 constexpr size_t bytes_per_level = 16384;
 
-void run_on_new_stack(llvm::function_ref<void()> step) {
+} // namespace
+
+void run_on_new_stack(size_t bytes, llvm::function_ref<void()> step) {
     struct Task {
         llvm::function_ref<void()> step;
         std::exception_ptr error;
@@ -30,7 +32,7 @@ void run_on_new_stack(llvm::function_ref<void()> step) {
 
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, levels_per_stack * bytes_per_level);
+    pthread_attr_setstacksize(&attributes, bytes);
     pthread_t thread{};
     const int failure = pthread_create(&thread, &attributes, run, &task);
     pthread_attr_destroy(&attributes);
@@ -42,8 +44,6 @@ void run_on_new_stack(llvm::function_ref<void()> step) {
     if (task.error) std::rethrow_exception(task.error);
 }
 
-} // namespace
-
 void DeepStack::descend(llvm::function_ref<void()> step) {
     const int before = levels_left_;
     if (before > 0) {
@@ -51,7 +51,7 @@ void DeepStack::descend(llvm::function_ref<void()> step) {
         step();
     } else {
         levels_left_ = levels_per_stack;
-        run_on_new_stack(step);
+        run_on_new_stack(levels_per_stack * bytes_per_level, step);
     }
     levels_left_ = before;
 }

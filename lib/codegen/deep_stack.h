@@ -5,6 +5,8 @@
 
 namespace heddle::codegen {
 
+void run_on_new_stack(size_t bytes, llvm::function_ref<void()> step);
+
 class DeepStack {
 public:
     /// Runs `step`, which is one level of recursion: on a fresh stack, if this one has taken its share.

@@ -60,12 +60,12 @@ Value *estimate(Builder &b, Expr e, Value *x) {
     const bool may_estimate = bits_of(x) == 32 && !e->strict;
     if (may_estimate && b.traits.gpu) {
         const auto id = root ? llvm::Intrinsic::nvvm_rsqrt_approx_f : llvm::Intrinsic::nvvm_rcp_approx_ftz_f;
-        return lane_by_lane(b, x, [&](llvm::ArrayRef<Value *> scalar) { return b.CreateIntrinsic(id, scalar); });
+        return lane_by_lane(b, x, [&](llvm::ArrayRef<Value *> scalar) { return call_intrinsic(b, id, scalar); });
     }
     if (may_estimate && b.traits.avx2 && lanes_of(x) && lanes_of(x) % 8 == 0) {
         const auto id = root ? llvm::Intrinsic::x86_avx_rsqrt_ps_256 : llvm::Intrinsic::x86_avx_rcp_ps_256;
         llvm::SmallVector<Value *> parts;
-        for (int i = 0; i < lanes_of(x); i += 8) parts.push_back(b.CreateIntrinsic(id, {b.slice(x, i, 8)}));
+        for (int i = 0; i < lanes_of(x); i += 8) parts.push_back(call_intrinsic(b, id, {b.slice(x, i, 8)}));
         return b.concatenate(parts);
     }
     if (root) x = b.CreateUnaryIntrinsic(llvm::Intrinsic::sqrt, x);

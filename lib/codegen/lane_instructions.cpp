@@ -29,7 +29,7 @@ Value *x86(Builder &b, std::array<id::ID, 3> forms, Value *x, Value *y) {
     const int bits = lanes_of(x) * bits_of(x);
     const int form = b.traits.avx512 && bits > 256 ? 2 : b.traits.avx2 && bits > 128 ? 1 : 0;
     return by_register(b, {x, y}, (128 << form) / bits_of(x),
-                       [&](Operands parts) { return b.CreateIntrinsic(forms[form], parts); });
+                       [&](Operands parts) { return call_intrinsic(b, forms[form], parts); });
 }
 
 /// An instruction whose operands and result have one type.

@@ -26,7 +26,7 @@ constexpr std::array thread_registers{llvm::Intrinsic::nvvm_read_ptx_sreg_tid_x,
 Value *read_index(Builder &b, llvm::Intrinsic::ID id, Expr count, int64_t limit) {
     const int64_t end = std::min(count->range.max, limit);
     if (end <= 1) return b.getInt32(0);
-    llvm::CallInst *index = b.CreateIntrinsic(id, {});
+    llvm::CallInst *index = call_intrinsic(b, id, {});
     index->addRangeRetAttr(llvm::ConstantRange(llvm::APInt(32, 0), llvm::APInt(32, end)));
     return index;
 }
@@ -43,11 +43,10 @@ void set_attributes(llvm::Function &kernel, const ir::Launch &launch, const Fram
     if (most == 0) return;
     const auto &threads = launch.threads;
     if (most <= max_threads && llvm::all_of(threads, [](Expr count) { return is_const(count); })) {
-        kernel.addFnAttr("nvvm.reqntid",
-                         fmt::format("{},{},{}", threads[0]->value, threads[1]->value, threads[2]->value));
+        declare_threads(kernel, "reqntid", {threads[0]->value, threads[1]->value, threads[2]->value});
     } else {
         // This leaves registers for the largest block that may be asked for.
-        kernel.addFnAttr("nvvm.maxntid", std::to_string(std::min(most, max_threads)));
+        declare_threads(kernel, "maxntid", {std::min(most, max_threads)});
     }
 }
 

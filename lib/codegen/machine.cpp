@@ -2,6 +2,7 @@
 
 #include "codegen/codegen.h"
 #include "codegen/device_module.h"
+#include "codegen/llvm_versions.h"
 #include "codegen/passes.h"
 #include "support/diagnostics.h"
 
@@ -10,6 +11,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
@@ -32,6 +34,9 @@ const llvm::Target &find_target(const llvm::Triple &triple) {
         LLVMInitializeX86Target();
         LLVMInitializeX86TargetMC();
         LLVMInitializeX86AsmPrinter();
+        // AMD's models ask for this pass, whose time is quadratic in a block. Those cores reorder by themselves.
+        if (llvm::cl::Option *option = llvm::cl::getRegisteredOptions().lookup("post-RA-scheduler"))
+            option->addOccurrence(1, option->ArgStr, "false");
     } else if (triple.getArch() == llvm::Triple::aarch64 && !std::exchange(arm, true)) {
         LLVMInitializeAArch64TargetInfo();
         LLVMInitializeAArch64Target();
@@ -44,7 +49,7 @@ const llvm::Target &find_target(const llvm::Triple &triple) {
         LLVMInitializeNVPTXAsmPrinter();
     }
     std::string error;
-    const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple, error);
+    const llvm::Target *target = llvm::TargetRegistry::lookupTarget(as_argument(triple), error);
     if (!target || !triple.isArch64Bit()) {
         refuse(ErrorKind::Target, {}, fmt::format("Heddle cannot generate code for \"{}\".", triple.str()),
                "Use an x86-64 or arm-64 target.");
@@ -58,8 +63,9 @@ std::unique_ptr<llvm::TargetMachine> create_machine(const llvm::Triple &triple, 
     // Only an instruction's own `contract` flag may allow fusing.
     settings.AllowFPOpFusion = llvm::FPOpFusion::Standard;
     settings.MCOptions.AsmVerbose = !triple.isNVPTX();
-    return std::unique_ptr<llvm::TargetMachine>(find_target(triple).createTargetMachine(
-        triple, cpu, features, settings, llvm::Reloc::PIC_, llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
+    return std::unique_ptr<llvm::TargetMachine>(
+        find_target(triple).createTargetMachine(as_argument(triple), cpu, features, settings, llvm::Reloc::PIC_,
+                                                llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
 }
 
 std::string cpu_name(const Options &options) {
@@ -81,7 +87,7 @@ std::unique_ptr<llvm::TargetMachine> create_device_machine(int capability) {
                                                            {86, 71},  {80, 70},  {75, 63}, {70, 60},
                                                            {61, 60},  {60, 60},  {53, 60}, {50, 60}};
     for (auto [architecture, ptx] : ptx_versions) {
-        if (architecture > capability) continue;
+        if (architecture > capability || (architecture > 90 && LLVM_VERSION_MAJOR < 22)) continue;
         return create_machine(llvm::Triple(device_triple), fmt::format("sm_{}", architecture),
                               fmt::format("+ptx{}", ptx));
     }
@@ -90,12 +96,13 @@ std::unique_ptr<llvm::TargetMachine> create_device_machine(int capability) {
 }
 
 std::string run_back_end(llvm::Module &module, llvm::TargetMachine &machine, llvm::CodeGenFileType type) {
+    if (!triple_of(module).isNVPTX()) cut_long_blocks(module);
     llvm::SmallString<0> bytes;
     llvm::raw_svector_ostream stream(bytes);
     llvm::legacy::PassManager passes;
     const bool unsupported = machine.addPassesToEmitFile(passes, stream, nullptr, type);
     invariant(!unsupported, "the back end writes this kind of file");
-    passes.run(module);
+    run_with_room(passes, module);
     return std::string(bytes);
 }
 
@@ -124,14 +131,13 @@ Options Options::host() {
 Traits prepare_host_module(llvm::Module &module, const Options &options) {
     const llvm::Triple triple(options.triple);
     const llvm::Target &target = find_target(triple);
-    module.setTargetTriple(triple);
-    module.setDataLayout(triple.computeDataLayout());
+    set_target(module, triple);
 
     Traits traits{
         .x86 = triple.isX86(), .half_conversions = true, .fused_multiply_add = true, .fast_math = options.fast_math};
     if (!traits.x86) return traits;
     const std::unique_ptr<llvm::MCSubtargetInfo> cpu(
-        target.createMCSubtargetInfo(triple, cpu_name(options), options.features));
+        target.createMCSubtargetInfo(as_argument(triple), cpu_name(options), options.features));
     auto has = [&](llvm::StringRef name) {
         return std::ranges::any_of(cpu->getAllProcessorFeatures(), [&](const llvm::SubtargetFeatureKV &feature) {
             return name == feature.Key && cpu->hasFeature(feature.Value);
@@ -151,8 +157,8 @@ Traits prepare_host_module(llvm::Module &module, const Options &options) {
 
 Traits prepare_device_module(llvm::Module &module, const Options &options) {
     const llvm::Triple triple(device_triple);
-    module.setTargetTriple(triple);
-    module.setDataLayout(triple.computeDataLayout());
+    if (LLVM_VERSION_MAJOR < 22) find_target(triple);
+    set_target(module, triple);
     return {.gpu = true,
             .half_conversions = true,
             .bfloat_rounding = options.cuda_capability >= 80,
@@ -174,7 +180,7 @@ HostCompiler::HostCompiler(const Options &options, Effort effort) : machine_(cre
 HostCompiler::~HostCompiler() = default;
 
 void HostCompiler::adopt(llvm::Module &module) const {
-    module.setTargetTriple(machine_->getTargetTriple());
+    module.setTargetTriple(as_argument(machine_->getTargetTriple()));
     module.setDataLayout(machine_->createDataLayout());
 }
 

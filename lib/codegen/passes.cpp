@@ -1,6 +1,8 @@
 // Uses the pass manager that the back ends use, which starts quicker than a PassBuilder and links only these passes.
 #include "codegen/passes.h"
 
+#include "codegen/deep_stack.h"
+#include "codegen/llvm_versions.h"
 #include "codegen/strided_loads.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -15,7 +17,6 @@
 #include <llvm/Transforms/IPO/AlwaysInliner.h>
 #include <llvm/Transforms/InstCombine/InstCombine.h>
 #include <llvm/Transforms/Scalar.h>
-#include <llvm/Transforms/Scalar/Scalarizer.h>
 
 #include <numeric>
 
@@ -55,31 +56,54 @@ void pad_frozen_vectors(llvm::Function &function) {
 
 } // namespace
 
+void run_with_room(llvm::legacy::PassManager &passes, llvm::Module &module) {
+    constexpr size_t few = 4096, usual_bytes = 8 << 20, bytes_per_instruction = 2048;
+    const size_t count = module.getInstructionCount();
+    if (count > few) return run_on_new_stack(usual_bytes + count * bytes_per_instruction, [&] { passes.run(module); });
+    passes.run(module);
+}
+
+void cut_long_blocks(llvm::Module &module) {
+    constexpr size_t longest = 8192, piece = 512;
+    for (llvm::Function &function : module) {
+        for (llvm::BasicBlock &block : llvm::make_early_inc_range(function)) {
+            if (block.size() <= longest) continue;
+            // From the end, so that each instruction moves once. Allocas must stay in the first block.
+            size_t count = 0;
+            for (auto at = std::prev(block.end()); at != block.begin(); --at) {
+                if (llvm::isa<llvm::PHINode, llvm::AllocaInst>(*at)) break;
+                if (++count % piece != 0) continue;
+                // A block whose address is taken is not joined to the one before again.
+                llvm::BlockAddress::get(block.splitBasicBlock(at));
+                at = std::prev(block.end());
+            }
+        }
+    }
+}
+
 void run_passes(llvm::Module &module, llvm::TargetMachine &machine) {
     llvm::for_each(module, expand_strided_loads);
     llvm::legacy::PassManager passes;
-    passes.add(new llvm::TargetLibraryInfoWrapperPass(module.getTargetTriple()));
+    passes.add(new llvm::TargetLibraryInfoWrapperPass(triple_of(module)));
     passes.add(llvm::createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
     passes.add(llvm::createTypeBasedAAWrapperPass());
 
     if (wants_inlining(module)) passes.add(llvm::createAlwaysInlinerLegacyPass());
     passes.add(llvm::createCFGSimplificationPass());
     passes.add(llvm::createSROAPass(/*PreserveCFG=*/false));
-    if (module.getTargetTriple().isNVPTX()) {
+    if (triple_of(module).isNVPTX()) {
         // Pairs of halves are the only vectors that a GPU computes on.
-        llvm::ScalarizerPassOptions options;
-        options.ScalarizeMinBits = computes_on_half_vectors(module) ? 32 : 0;
-        passes.add(llvm::createScalarizerPass(options));
+        passes.add(create_scalarizer(computes_on_half_vectors(module) ? 32 : 0));
     }
     passes.add(llvm::createEarlyCSEPass(/*UseMemorySSA=*/true));
     // Hoists invariant loads, and keeps an accumulator in a register for the length of its loop.
     passes.add(llvm::createLICMPass());
     passes.add(llvm::createEarlyCSEPass(/*UseMemorySSA=*/true));
     passes.add(llvm::createInstructionCombiningPass());
-    passes.add(llvm::createDeadStoreEliminationPass());
+    passes.add(create_dead_store_elimination());
     passes.add(llvm::createCFGSimplificationPass());
-    passes.run(module);
-    if (module.getTargetTriple().isX86()) llvm::for_each(module, pad_frozen_vectors);
+    run_with_room(passes, module);
+    if (triple_of(module).isX86()) llvm::for_each(module, pad_frozen_vectors);
 }
 
 } // namespace heddle::codegen

@@ -170,7 +170,7 @@ void emit(Context &cx, const ir::Assert &assertion) {
 void emit(Context &cx, const ir::Barrier &) {
     invariant(cx.b.traits.gpu, "a barrier is in a kernel");
     flush_stores(cx);
-    cx.b.CreateIntrinsic(llvm::Intrinsic::nvvm_barrier_cta_sync_aligned_all, {cx.b.getInt32(0)});
+    call_barrier(cx.b);
     cx.forget_loads();
 }
 

@@ -104,7 +104,7 @@ void expand_neighbours(llvm::MutableArrayRef<Strided> loads, bool is_local) {
             known.last = std::max(known.last, loads[count].span.last);
         }
         for (const Strided &strided : loads.take_front(count)) {
-            Builder b(strided.load->getContext(), {.x86 = strided.load->getModule()->getTargetTriple().isX86()});
+            Builder b(strided.load->getContext(), {.x86 = triple_of(*strided.load->getModule()).isX86()});
             b.SetInsertPoint(strided.load);
             auto *selection = llvm::cast<llvm::Instruction>(strided.load->user_back());
             selection->replaceAllUsesWith(expansion(b, strided, known, is_local));

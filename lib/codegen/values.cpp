@@ -78,8 +78,8 @@ Value *compute(Context &cx, Expr e, Form form) {
 /// A warp exchanges 32-bit words, so a value is cut into as few as hold it.
 Value *exchange(Builder &b, Value *value, Value *lane, int group_size) {
     auto exchange_word = [&](Value *word) {
-        return b.CreateIntrinsic(llvm::Intrinsic::nvvm_shfl_sync_idx_i32,
-                                 {b.getInt32(~0U), word, lane, b.getInt32(((32 - group_size) << 8) | 31)});
+        return call_intrinsic(b, llvm::Intrinsic::nvvm_shfl_sync_idx_i32,
+                              {b.getInt32(~0U), word, lane, b.getInt32(((32 - group_size) << 8) | 31)});
     };
     const int lanes = lanes_of(value), bits = bits_of(value);
     if (bits == 1) return b.resize(exchange(b, b.resize(value, 8, false), lane, group_size), 1);

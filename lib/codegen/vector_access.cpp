@@ -91,7 +91,7 @@ Value *load_and_permute(Builder &b, const ir::Buffer *buffer, Value *first, Valu
     Value *order = clamp_to_span(b, b.CreateAdd(start, b.slice(b.ramp(number, lanes, 0, step), 0, width)), last);
     Value *mask = b.CreateICmpSLE(b.ramp(number, width, 0, 1), last);
     Value *window = annotate(b, b.CreateMaskedLoad(order->getType(), first, element_alignment(buffer), mask), buffer);
-    Value *permuted = b.CreateIntrinsic(register_permute(b.traits, bytes), {window, order});
+    Value *permuted = call_intrinsic(b, register_permute(b.traits, bytes), {window, order});
     return b.CreateBitCast(b.slice(permuted, 0, lanes), vector_of(b.memory_type(buffer->type), lanes));
 }
 

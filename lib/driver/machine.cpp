@@ -4,6 +4,8 @@
 #include "emulator/launch.h"
 #include "support/diagnostics.h"
 
+#include <llvm/Config/llvm-config.h>
+
 #include <algorithm>
 #include <span>
 
@@ -37,7 +39,7 @@ constexpr CpuFeature x86_features[] = {
     {AVX512_Zen4, "znver4", nullptr},
     {AVX512_Zen5, "znver5", nullptr},
     {AVX512_SapphireRapids, "sapphirerapids", nullptr},
-    {AVX10_1, nullptr, "+avx10.1"},
+    {AVX10_1, nullptr, LLVM_VERSION_MAJOR >= 22 ? "+avx10.1" : "+avx10.1-512"},
     {X86APX, nullptr, "+egpr,+push2pop2,+ppx,+ndd"},
 };
 

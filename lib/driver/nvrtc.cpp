@@ -2,8 +2,6 @@
 
 #include "support/diagnostics.h"
 
-#include <llvm/ADT/ScopeExit.h>
-
 #include <cstdlib>
 #include <dlfcn.h>
 #include <filesystem>
@@ -102,7 +100,8 @@ Nvrtc::Output Nvrtc::compile(const std::string &source, const std::string &name,
     Program program = nullptr;
     int status = create_(&program, source.c_str(), "source.cu", 0, nullptr, nullptr);
     if (status != 0) return {.log = describe_(status)};
-    const llvm::scope_exit destroy([&] { destroy_(&program); });
+    auto destroy = [this](auto *made) { destroy_(made); };
+    const std::unique_ptr<decltype(program), decltype(destroy)> owner(&program, destroy);
     if (!name.empty()) status = add_name_(program, name.c_str());
     if (status == 0) status = compile_(program, static_cast<int>(options.size()), options.data());
 

@@ -292,7 +292,7 @@ private:
     void rewrite_nvvm(CallInst &call, StringRef name) {
         if (name.consume_front("read.ptx.sreg.")) {
             call.replaceAllUsesWith(read_register(name));
-        } else if (name == "barrier.cta.sync.aligned.all") {
+        } else if (name.starts_with("barrier")) {
             hook("barrier", builder_.getVoidTy(), {builder_.getInt32(tables_.places++)});
         } else if (name == "shfl.sync.idx.i32") {
             Value *value = call.getArgOperand(1);

@@ -39,6 +39,18 @@ TEST_CASE("an expression 100,000 deep") {
     CHECK(verify(f, host(), {{0, 4}}).execution()["g"].stores == 4);
 }
 
+TEST_CASE("an expression 100,000 deep of which nothing folds") {
+    const Expr first = cast<uint32_t>(x);
+    Expr e = first;
+    uint32_t expected = 3;
+    for (int i = 1; i < 100000; i += 2) {
+        e = (e + i) ^ first;
+        expected = (expected + i) ^ 3;
+    }
+    const Buffer<uint32_t> out = lambda(x, e).realize({4}, host());
+    CHECK(out(3) == expected);
+}
+
 TEST_CASE("500 stages") {
     const bool inlined = GENERATE(false, true);
     Func f("f");
