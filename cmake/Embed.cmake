@@ -1,6 +1,8 @@
 # cmake -DINPUT=FILE -DOUTPUT=FILE.c -DNAME=NAME -P Embed.cmake: defines the array NAME, and NAME_size.
-file(READ ${INPUT} bytes HEX)
-string(REGEX REPLACE ".." "0x\\0," bytes "${bytes}")
+if(INPUT)
+    file(READ ${INPUT} bytes HEX)
+    string(REGEX REPLACE ".." "0x\\0," bytes "${bytes}")
+endif()
 file(WRITE ${OUTPUT} "#include <stddef.h>\n"
-                     "const unsigned char ${NAME}[] = {${bytes}};\n"
-                     "const size_t ${NAME}_size = sizeof ${NAME};\n")
+                     "const unsigned char ${NAME}[] = {${bytes}0};\n"
+                     "const size_t ${NAME}_size = sizeof ${NAME} - 1;\n")

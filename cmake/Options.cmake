@@ -5,9 +5,11 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ${PROJECT_IS_TOP_LEVEL})
 
-if(NOT CMAKE_BUILD_TYPE)
+if(NOT CMAKE_BUILD_TYPE AND NOT PROJECT_IS_TOP_LEVEL)
+    add_compile_options(-O2) # The build type is the enclosing project's to choose.
+elseif(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
     set(CMAKE_C_FLAGS_RELEASE "-O2" CACHE STRING "" FORCE)
     set(CMAKE_CXX_FLAGS_RELEASE "-O2" CACHE STRING "" FORCE)
@@ -23,4 +25,6 @@ endif()
 # No contraction: the evaluator and the constant folder must round after every operation on every host.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off
                     -ffunction-sections -fdata-sections -fno-semantic-interposition)
-add_link_options(-fuse-ld=lld LINKER:--gc-sections LINKER:--as-needed)
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=lld HEDDLE_HAS_LLD)
+add_link_options($<$<BOOL:${HEDDLE_HAS_LLD}>:-fuse-ld=lld> LINKER:--gc-sections LINKER:--as-needed)

@@ -7,8 +7,8 @@ target_link_libraries(heddle_internal INTERFACE
 
 # One archive per folder. Tests link the archives, and so reach internals; libheddle takes them whole.
 set(parts)
-foreach(part support ir arith lang evaluate plan gpu lower codegen emulator driver)
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${part}/*.cpp)
+foreach(part support ir arith lang evaluate plan gpu lower codegen emulator driver generator)
+    file(GLOB sources CONFIGURE_DEPENDS ${part}/*.cpp)
     if(sources)
         add_library(heddle_${part} STATIC ${sources})
         target_link_libraries(heddle_${part} PUBLIC heddle_internal)
@@ -17,11 +17,13 @@ foreach(part support ir arith lang evaluate plan gpu lower codegen emulator driv
 endforeach()
 
 # The driver carries the runtime, to put into libraries that are compiled ahead of time.
-add_custom_command(OUTPUT runtime_archive.c
-    COMMAND ${CMAKE_COMMAND} -DINPUT=$<TARGET_FILE:heddle_runtime_static> -DOUTPUT=runtime_archive.c
-            -DNAME=runtime_archive -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
-    DEPENDS heddle_runtime_static ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake VERBATIM)
-target_sources(heddle_driver PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/runtime_archive.c)
+foreach(kind native foreign)
+    add_custom_command(OUTPUT ${kind}_runtime.c
+        COMMAND ${CMAKE_COMMAND} -DINPUT=${${kind}_runtime} -DOUTPUT=${kind}_runtime.c -DNAME=${kind}_runtime
+                -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+        DEPENDS heddle_whole_runtimes ${${kind}_runtime} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake VERBATIM)
+    target_sources(heddle_driver PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${kind}_runtime.c)
+endforeach()
 
 add_library(heddle_parts INTERFACE)
 target_link_libraries(heddle_parts INTERFACE ${parts})
@@ -46,3 +48,9 @@ if(HEDDLE_LIBDEVICE)
     set_source_files_properties(codegen/libdevice.cpp PROPERTIES
                                 COMPILE_DEFINITIONS HEDDLE_LIBDEVICE_PATH="${HEDDLE_LIBDEVICE}")
 endif()
+
+# The main() of a generator executable, and such an executable with no generators: it writes runtimes, and runs plug-ins.
+add_library(heddle_generator_main STATIC generator/main/main.cpp)
+target_link_libraries(heddle_generator_main PUBLIC heddle)
+add_executable(heddle_generate generator/main/main.cpp)
+target_link_libraries(heddle_generate PRIVATE heddle)

@@ -1,5 +1,6 @@
 #include "ahead_of_time.h"
 
+#include "cuda_handlers.h"
 #include "internal.h"
 
 #include <heddle/halide_abi.h>
@@ -28,15 +29,7 @@ static int view_built_in(heddle_context *context, heddle_buffer *shared, bool fo
     return HEDDLE_OK;
 }
 
-int heddle_rt_call(const heddle_rt_pipeline *pipeline, heddle_context *context, void *user, void **args) {
-    heddle_context own = {.size = sizeof own, .user = user};
-    if (!context) context = &own;
-    if (pipeline->version != HEDDLE_RT_VERSION)
-        return heddle_rt_fail(context, HEDDLE_ERROR_TARGET,
-                              "A pipeline needs version %d of Heddle's runtime, and the program has version %d.\n"
-                              "Compile all of its pipelines with one release of Heddle.",
-                              pipeline->version, HEDDLE_RT_VERSION);
-
+static int run(const heddle_rt_pipeline *pipeline, heddle_context *context, void **args) {
     const int inputs = pipeline->input_count, first_output = inputs + pipeline->built_in_count;
     const int count = first_output + pipeline->output_count;
     argument converted[count];
@@ -67,6 +60,20 @@ int heddle_rt_call(const heddle_rt_pipeline *pipeline, heddle_context *context, 
     for (int i = 0; i < count && !status; ++i)
         if (converted[i].source) status = heddle_buffer_to_halide(context, &converted[i].view, converted[i].source);
     return status;
+}
+
+int heddle_rt_call(const heddle_rt_pipeline *pipeline, heddle_context *context, void *user, void **args) {
+    if (!pipeline) return HEDDLE_ERROR_TARGET;
+    heddle_context own = {.size = sizeof own, .user = user};
+    if (!context) context = &own;
+    if (pipeline->version != HEDDLE_RT_VERSION)
+        return heddle_rt_fail(context, HEDDLE_ERROR_TARGET,
+                              "A pipeline needs version %d of Heddle's runtime, and the program has version %d.\n"
+                              "Compile all of its pipelines with one release of Heddle.",
+                              pipeline->version, HEDDLE_RT_VERSION);
+    if (context != &own || !pipeline->uses_device) return run(pipeline, context, args);
+    const int status = heddle_acquire_cuda(&own);
+    return status ? status : heddle_release_cuda(&own, run(pipeline, &own, args));
 }
 
 int heddle_rt_call_with_user(const heddle_rt_pipeline *pipeline, void **args) {

@@ -94,7 +94,7 @@ int heddle_rt_check_arguments(heddle_context *context, const heddle_rt_signature
         const heddle_buffer *buffer = args[i];
         const int status = check_buffer(context, signature, i, buffer, &places[i]);
         if (status) return status;
-        if (is_query(buffer)) result = HEDDLE_RT_BOUNDS_QUERY;
+        if ((facts[i].is_query = is_query(buffer))) result = HEDDLE_RT_BOUNDS_QUERY;
         if (signature->uses_device)
             facts[i].misalignment = device_misalignment(context_or_default(context), buffer, &places[i]);
     }
@@ -150,12 +150,31 @@ static int answer(heddle_context *context, const heddle_rt_signature *signature,
     return HEDDLE_OK;
 }
 
+static int constrain(heddle_context *context, const heddle_rt_signature *signature, int index, heddle_buffer *buffer,
+                     const int64_t *shape) {
+    for (int d = 0; d < buffer->dimensions; ++d, shape += 3) {
+        if (shape[0] != (int32_t)shape[0] || shape[1] < 0 || shape[1] > INT32_MAX)
+            return heddle_fail_argument(
+                context, HEDDLE_ERROR_ARGUMENT, signature, index,
+                "cannot meet its constraints: dimension %d would have min %lld and extent %lld.\n"
+                "Check the values that they use.",
+                d, (long long)shape[0], (long long)shape[1]);
+        buffer->dim[d] = (heddle_dimension){(int32_t)shape[0], (int32_t)shape[1], shape[2]};
+    }
+    return HEDDLE_OK;
+}
+
 int heddle_rt_answer_query(heddle_context *context, const heddle_rt_signature *signature, void **args,
-                           const int64_t *regions) {
+                           const int64_t *regions, const int64_t *shapes) {
     int status = HEDDLE_OK;
-    for (int i = 0; i < signature->argument_count && !status; regions += region_length(&signature->arguments[i++]))
-        if (signature->arguments[i].kind != HEDDLE_RT_SCALAR && is_query(args[i]))
+    for (int i = 0; i < signature->argument_count && !status; regions += region_length(&signature->arguments[i++])) {
+        const bool is_constrained = shapes && *shapes++;
+        if (signature->arguments[i].kind != HEDDLE_RT_SCALAR && is_query(args[i])) {
             status = answer(context, signature, i, args[i], regions);
+            if (!status && is_constrained) status = constrain(context, signature, i, args[i], shapes);
+        }
+        if (is_constrained) shapes += 3 * signature->arguments[i].dimensions;
+    }
     return status;
 }
 

@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 enum { STACK_BYTES = 8 << 20, SPINS_BEFORE_SLEEP = 500, IDLE_SECONDS = 2 };
@@ -145,8 +145,10 @@ static bool start(channel *own) {
 
 int heddle_rt_fork(heddle_context *context, heddle_task task, void *closure, int64_t parent, int32_t counters,
                    int64_t *result) {
-    channel *own = calloc(1, sizeof(channel) + (size_t)counters * sizeof(int64_t));
+    const size_t bytes = sizeof(channel) + (size_t)counters * sizeof(int64_t);
+    channel *own = heddle_cached_allocate(bytes);
     if (own) {
+        memset(own, 0, bytes);
         own->root = parent ? ((channel *)word_pointer(parent))->root : own;
         own->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
         own->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
@@ -157,7 +159,7 @@ int heddle_rt_fork(heddle_context *context, heddle_task task, void *closure, int
         *result = (int64_t)(intptr_t)own;
         if (start(own)) return HEDDLE_OK;
     }
-    free(own);
+    heddle_cached_free(own);
     return heddle_rt_fail(
         context, HEDDLE_ERROR_RESOURCE,
         "No thread could be started for an async Func.\n  Remove async(), or raise the limit on threads.");
@@ -175,7 +177,7 @@ int heddle_rt_join(heddle_context *context, int64_t handle) {
     wait_for_task(own);
     int status = __atomic_load_n(&root->status, __ATOMIC_ACQUIRE);
     if (status) status = heddle_rt_fail(context, status, "%s", root->message);
-    free(own);
+    heddle_cached_free(own);
     return status;
 }
 
@@ -184,7 +186,7 @@ void heddle_rt_cancel(heddle_context *context, int64_t handle) {
     channel *own = word_pointer(handle);
     record_failure(own->root, HEDDLE_ERROR_ARGUMENT);
     wait_for_task(own);
-    free(own);
+    heddle_cached_free(own);
 }
 
 int heddle_rt_advance(heddle_context *context, int64_t *words, const heddle_rt_lanes *lanes) {

@@ -1,27 +1,32 @@
 // The device interface for CUDA, through the driver, which is opened on first use.
 #include "cuda_driver.h"
+#include "cuda_handlers.h"
 #include "internal.h"
+
+#include <heddle/cuda_context.h>
 
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
 
-enum { MAX_DEVICES = 64, DEFAULT_SHARED_BYTES = 48 << 10 };
+/// The ordinals past those of devices stand for adopted contexts.
+enum { MAX_DEVICES = 64, MAX_ORDINALS = 256, DEFAULT_SHARED_BYTES = 48 << 10 };
 
 #define DECLARE(symbol, ...) cuda_result (*symbol)(__VA_ARGS__); // NOLINT(bugprone-macro-parentheses)
 static struct {
     CUDA_FUNCTIONS(DECLARE)
 } driver;
 
-/// Opened once, and kept until the process ends.
+/// Opened once, and kept until the process ends or an adopted context is forgotten.
 typedef struct {
     bool open;
-    cuda_context primary;
-    cuda_pool pool; ///< Our own, so that its settings are not the program's. Null if the device has no pools.
+    cuda_context context; ///< The device's primary one, or an adopted one.
+    cuda_pool pool;       ///< Our own, so that its settings are not the program's. Null if the device has no pools.
     heddle_device_limits limits;
 } gpu;
 
-static gpu gpus[MAX_DEVICES];
+static gpu gpus[MAX_ORDINALS];
+static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
 static int gpu_count;
 static char driver_problem[256];
 
@@ -103,8 +108,8 @@ static cuda_result open_gpu(int ordinal, gpu *state) {
     int device = 0, has_pools = 0;
     cuda_result result = driver.cuDeviceGet(&device, ordinal);
     if (!result) result = read_limits(device, &state->limits, &has_pools);
-    if (!result && !state->primary) result = driver.cuDevicePrimaryCtxRetain(&state->primary, device);
-    if (!result) result = driver.cuCtxPushCurrent_v2(state->primary);
+    if (!result && !state->context) result = driver.cuDevicePrimaryCtxRetain(&state->context, device);
+    if (!result) result = driver.cuCtxPushCurrent_v2(state->context);
     if (result) return result;
     if (has_pools) state->pool = make_pool(device);
     cuda_context popped = NULL;
@@ -115,19 +120,23 @@ static cuda_result open_gpu(int ordinal, gpu *state) {
 
 static gpu *if_open(const heddle_context *context) {
     const unsigned ordinal = (unsigned)context->device_ordinal;
-    return ordinal < MAX_DEVICES && __atomic_load_n(&gpus[ordinal].open, __ATOMIC_ACQUIRE) ? &gpus[ordinal] : NULL;
+    return ordinal < MAX_ORDINALS && __atomic_load_n(&gpus[ordinal].open, __ATOMIC_ACQUIRE) ? &gpus[ordinal] : NULL;
+}
+
+static int ensure_driver(heddle_context *context) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, open_driver);
+    if (!*driver_problem) return HEDDLE_OK;
+    return heddle_rt_fail(context, HEDDLE_ERROR_DEVICE,
+                          "There is no usable CUDA driver: %s.\nInstall NVIDIA's driver, or add the target feature "
+                          "`emulate` (as in host-cuda-emulate) to run GPU schedules on the CPU.",
+                          driver_problem);
 }
 
 static int ensure_open(heddle_context *context) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
     if (if_open(context)) return HEDDLE_OK;
-    pthread_once(&once, open_driver);
-    if (*driver_problem)
-        return heddle_rt_fail(context, HEDDLE_ERROR_DEVICE,
-                              "There is no usable CUDA driver: %s.\nInstall NVIDIA's driver, or add the target feature "
-                              "`emulate` (as in host-cuda-emulate) to run GPU schedules on the CPU.",
-                              driver_problem);
+    const int status = ensure_driver(context);
+    if (status) return status;
     const int ordinal = context->device_ordinal;
     if (ordinal < 0 || ordinal >= gpu_count || ordinal >= MAX_DEVICES)
         return heddle_rt_fail(context, HEDDLE_ERROR_DEVICE,
@@ -140,20 +149,21 @@ static int ensure_open(heddle_context *context) {
     return check(context, result, "open the device", "");
 }
 
-/// A stretch of driver calls in the primary context, which stops at the first that fails.
+/// A stretch of driver calls in one CUDA context, which stops at the first that fails.
 typedef struct {
     const gpu *device;
     cuda_result result;
     bool pushed;
 } visit;
 
-/// The device must be open. A thread that had no context keeps this one, as with CUDA's own runtime.
+/// The device must be open. A thread that had no context keeps a primary one, as with CUDA's own runtime.
 static visit enter(const heddle_context *context) {
     visit in = {.device = &gpus[context->device_ordinal]};
     cuda_context current = NULL;
-    if ((in.result = driver.cuCtxGetCurrent(&current)) || current == in.device->primary) return in;
-    in.result = current ? driver.cuCtxPushCurrent_v2(in.device->primary) : driver.cuCtxSetCurrent(in.device->primary);
-    in.pushed = current && !in.result;
+    if ((in.result = driver.cuCtxGetCurrent(&current)) || current == in.device->context) return in;
+    const bool pushes = current || context->device_ordinal >= MAX_DEVICES;
+    in.result = (pushes ? driver.cuCtxPushCurrent_v2 : driver.cuCtxSetCurrent)(in.device->context);
+    in.pushed = pushes && !in.result;
     return in;
 }
 
@@ -195,6 +205,7 @@ static int allocate(heddle_context *context, const char *name, uint64_t bytes, u
 static bool keeps_freed_memory = true;
 
 static void deallocate(heddle_context *context, uint64_t address) {
+    if (!if_open(context)) return;
     visit in = enter(context);
     if (in.device->pool) {
         CALL(in, cuMemFreeAsync, address, context->stream);
@@ -225,8 +236,67 @@ int heddle_reuses_device_memory(void) {
 int heddle_reuse_device_memory(int reuse) {
     __atomic_store_n(&keeps_freed_memory, reuse != 0, __ATOMIC_RELAXED);
     int status = HEDDLE_OK;
-    for (int ordinal = 0; !reuse && !status && ordinal < MAX_DEVICES; ++ordinal)
+    for (int ordinal = 0; !reuse && !status && ordinal < MAX_ORDINALS; ++ordinal)
         status = release_unused_memory(&(heddle_context){.device_ordinal = ordinal});
+    return status;
+}
+
+/// The ordinal that it is open as, or -1.
+static int find_context(cuda_context wanted) {
+    for (int ordinal = 0; ordinal < MAX_ORDINALS; ++ordinal)
+        if (__atomic_load_n(&gpus[ordinal].open, __ATOMIC_ACQUIRE) && gpus[ordinal].context == wanted) return ordinal;
+    return -1;
+}
+
+/// Leaves `ordinal` negative if none is left.
+static cuda_result open_context(cuda_context wanted, int32_t *ordinal) {
+    static int next = MAX_DEVICES; // Never reused, since pipelines keep their kernels by ordinal.
+    int device = 0, is_active = 0;
+    unsigned flags = 0;
+    cuda_context popped = NULL;
+    cuda_result result = driver.cuCtxPushCurrent_v2(wanted);
+    if (result) return result;
+    result = driver.cuCtxGetDevice(&device);
+    driver.cuCtxPopCurrent_v2(&popped);
+    if (!result) result = driver.cuDevicePrimaryCtxGetState(device, &flags, &is_active);
+    if (!result && is_active && device < MAX_DEVICES && !gpus[device].open) result = open_gpu(device, &gpus[device]);
+    if (result || (*ordinal = find_context(wanted)) >= 0 || next == MAX_ORDINALS) return result;
+    gpus[next].context = wanted;
+    if (!(result = open_gpu(device, &gpus[next]))) *ordinal = next++;
+    return result;
+}
+
+int heddle_cuda_adopt_context(heddle_context *context, void *cuda, int32_t *ordinal) {
+    if (!cuda) return heddle_rt_fail(context, HEDDLE_ERROR_ARGUMENT, "The CUDA context to run in is null.");
+    int32_t found = find_context(cuda);
+    int status = found < 0 ? ensure_driver(context) : HEDDLE_OK;
+    if (!status && found < 0) {
+        pthread_mutex_lock(&opening);
+        const cuda_result result = open_context(cuda, &found);
+        pthread_mutex_unlock(&opening);
+        status = check(context, result, "adopt the context", "");
+    }
+    if (status) return status;
+    if (found < 0)
+        return heddle_rt_fail(context, HEDDLE_ERROR_RESOURCE, "A process can adopt only %d CUDA contexts.\nReuse one.",
+                              MAX_ORDINALS - MAX_DEVICES);
+    *ordinal = found;
+    return HEDDLE_OK;
+}
+
+int heddle_cuda_forget_context(heddle_context *context, void *cuda) {
+    heddle_context own = {.device_ordinal = find_context(cuda)};
+    if (own.device_ordinal < MAX_DEVICES) return HEDDLE_OK;
+    visit in = enter(&own);
+    CALL(in, cuCtxSynchronize, );
+    if (in.device->pool) CALL(in, cuMemPoolDestroy, in.device->pool);
+    __atomic_store_n(&gpus[own.device_ordinal].open, false, __ATOMIC_RELEASE);
+    return check(context, leave(in), "let go of the context", "");
+}
+
+int heddle_cuda_context_of(heddle_context *context, void **cuda) {
+    const int status = ensure_open(context);
+    if (!status) *cuda = gpus[context->device_ordinal].context;
     return status;
 }
 
@@ -281,6 +351,7 @@ static int load_module(heddle_context *context, const void *image, uint64_t size
 }
 
 static void unload_module(heddle_context *context, void *module) {
+    if (!if_open(context)) return; // It goes with its context.
     visit in = enter(context);
     CALL(in, cuCtxSynchronize, );
     CALL(in, cuModuleUnload, module);
@@ -307,6 +378,7 @@ static int get_kernel(heddle_context *context, void *module, const char *symbol,
 }
 
 static int launch(heddle_context *context, void *kernel, const heddle_device_launch *shape) {
+    if (!if_open(context)) return ensure_open(context); // It was forgotten, so this fails.
     visit in = enter(context);
     CALL(in, cuLaunchKernel, kernel, shape->blocks[0], shape->blocks[1], shape->blocks[2], shape->threads[0],
          shape->threads[1], shape->threads[2], shape->shared_bytes, context->stream, shape->parameters, NULL);

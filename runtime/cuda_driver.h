@@ -56,6 +56,8 @@ enum { CUDA_CONSTANTS(DECLARE_CONSTANT) CUDA_OUT_OF_MEMORY = 2 };
     X(cuDeviceGet, int *, int)                                                                                         \
     X(cuDeviceGetAttribute, int *, unsigned, int)                                                                      \
     X(cuDevicePrimaryCtxRetain, cuda_context *, int)                                                                   \
+    X(cuDevicePrimaryCtxGetState, int, unsigned *, int *)                                                              \
+    X(cuCtxGetDevice, int *)                                                                                           \
     X(cuCtxGetCurrent, cuda_context *)                                                                                 \
     X(cuCtxSetCurrent, cuda_context)                                                                                   \
     X(cuCtxPushCurrent_v2, cuda_context)                                                                               \
@@ -65,6 +67,7 @@ enum { CUDA_CONSTANTS(DECLARE_CONSTANT) CUDA_OUT_OF_MEMORY = 2 };
     X(cuMemAlloc_v2, cuda_address *, size_t)                                                                           \
     X(cuMemFree_v2, cuda_address)                                                                                      \
     X(cuMemPoolCreate, cuda_pool *, const struct CUmemPoolProps_st *)                                                  \
+    X(cuMemPoolDestroy, cuda_pool)                                                                                     \
     X(cuMemPoolSetAttribute, cuda_pool, unsigned, void *)                                                              \
     X(cuMemPoolTrimTo, cuda_pool, size_t)                                                                              \
     X(cuMemAllocFromPoolAsync, cuda_address *, size_t, cuda_pool, cuda_stream)                                         \

@@ -4,7 +4,7 @@
 
 #include <heddle/halide_abi.h>
 
-#include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     const char *stage;
@@ -19,7 +19,7 @@ static _Alignas(HOST_ALIGNMENT) uint8_t no_elements;
 static void release(extern_call *call) {
     for (int64_t i = 0; i < call->count; ++i)
         if (call->buffers[i].device) heddle_halide_device_free(&call->buffers[i]);
-    free(call);
+    heddle_cached_free(call);
 }
 
 static int describe(heddle_context *context, const extern_call *call, const view *from, halide_buffer_t *to) {
@@ -55,8 +55,9 @@ int heddle_rt_begin_extern(heddle_context *context, int64_t *words, const heddle
     const view *from = (const view *)(words + 3);
     for (int64_t i = 0; i < count; ++i, from = next_view(from))
         bytes += (size_t)from->dimensions * sizeof(halide_dimension_t);
-    extern_call *call = calloc(1, bytes);
+    extern_call *call = heddle_cached_allocate(bytes);
     if (!call) return heddle_rt_fail(context, HEDDLE_ERROR_RESOURCE, "There is no memory to call an extern stage.");
+    memset(call, 0, bytes);
     *call = (extern_call){word_pointer(words[0]), NULL, words[1], count};
 
     halide_dimension_t *shapes = (halide_dimension_t *)(call->buffers + count);

@@ -49,6 +49,7 @@ typedef struct heddle_rt_signature {
 typedef struct heddle_rt_facts {
     int32_t overlap;      ///< The worst with any output but itself. One too hard to decide counts as OTHER.
     int32_t misalignment; ///< Of the device address, present or future, modulo 16. 0 unless `uses_device`.
+    int32_t is_query;
 } heddle_rt_facts;
 
 /// Checks for nulls, types, dimensions, negative extents, coordinates past int32, offsets past int64 and host
@@ -66,8 +67,9 @@ HEDDLE_API uint64_t heddle_rt_failed_assumptions(void);
 // each dimension. A region with max < min in any dimension is empty, and any buffer covers it.
 
 /// Gives each buffer that is a query its region, with dense strides. An input that is not used becomes empty.
+/// `shapes`, unless null, holds for each argument a 0, or a 1 and the min, extent and stride to give each dimension.
 HEDDLE_API int heddle_rt_answer_query(heddle_context *context, const heddle_rt_signature *signature, void **args,
-                                      const int64_t *regions);
+                                      const int64_t *regions, const int64_t *shapes);
 /// Fails unless each used buffer covers its region.
 HEDDLE_API int heddle_rt_check_regions(heddle_context *context, const heddle_rt_signature *signature, void **args,
                                        const int64_t *regions);

@@ -108,6 +108,7 @@ endforeach()
 
 add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run.sh
          ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_LIBDIR} ${CMAKE_CXX_COMPILER})
+add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/package.sh ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_LIBDIR})
 
 set(example_flags -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/include/halide)
 foreach(library heddle heddle_image heddle_runtime)

@@ -6,6 +6,7 @@
 #include "halide_arithmetic_names.h"
 #include "halide_compile_names.h"
 #include "halide_extern_macros.h"
+#include "halide_generator_names.h"
 
 #include <heddle/heddle.h>
 

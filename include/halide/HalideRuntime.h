@@ -7,6 +7,7 @@
 
 #include <heddle/filter_metadata.h>
 #include <heddle/memo_cache.h>
+#include <heddle/target_choice.h>
 
 #include <stdbool.h>
 #include <string.h>
@@ -109,6 +110,19 @@ static inline void halide_memoization_cache_evict(void *user_context, uint64_t e
 
 static inline void halide_memoization_cache_cleanup(void) {
     heddle_memo_clear();
+}
+
+static inline int halide_can_use_target_features(int count, const uint64_t *features) {
+    return heddle_can_use_target_features(count, features);
+}
+
+static inline int halide_default_can_use_target_features(int count, const uint64_t *features) {
+    return heddle_default_can_use_target_features(count, features);
+}
+
+static inline halide_can_use_target_features_t
+halide_set_custom_can_use_target_features(halide_can_use_target_features_t handler) {
+    return heddle_set_can_use_target_features(handler);
 }
 
 // These two concern pipelines built with the target feature `profile`. It is refused, so there are never any.

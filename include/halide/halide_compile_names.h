@@ -6,6 +6,7 @@
 
 namespace Halide {
 
+using heddle::compile_multitarget;
 using heddle::compile_standalone_runtime;
 using heddle::ExternCFunction;
 using heddle::ExternSignature;
@@ -14,6 +15,7 @@ using heddle::JITHandlers;
 using heddle::link_modules;
 using heddle::LinkageType;
 using heddle::Module;
+using heddle::ModuleFactory;
 using heddle::OutputFileType;
 
 namespace Internal {

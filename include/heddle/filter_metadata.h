@@ -54,3 +54,11 @@ typedef struct halide_filter_metadata_t {
     const char *target;
     const char *name;
 } halide_filter_metadata_t;
+
+/// The program, or the runner, defines it. A generator's `registration` file calls it before main(). The pairs are
+/// null, or keys and values in turn and then a null.
+#ifdef __cplusplus
+extern "C"
+#endif
+    void halide_register_argv_and_metadata(int (*call)(void **), const halide_filter_metadata_t *metadata,
+                                           const char *const *extra_key_value_pairs);

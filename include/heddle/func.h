@@ -319,6 +319,11 @@ public:
     void compile_to_static_library(const std::string &prefix, const std::vector<Argument> &arguments,
                                    const std::string &function_name = "",
                                    const Target &target = get_target_from_environment(), Where where = Where::here());
+    void compile_to_multitarget_static_library(const std::string &prefix, const std::vector<Argument> &arguments,
+                                               const std::vector<Target> &targets, Where where = Where::here());
+    void compile_to_multitarget_object_files(const std::string &prefix, const std::vector<Argument> &arguments,
+                                             const std::vector<Target> &targets,
+                                             const std::vector<std::string> &suffixes, Where where = Where::here());
     void compile_to_object(const std::string &filename, const std::vector<Argument> &arguments,
                            const std::string &function_name, const Target &target = get_target_from_environment(),
                            Where where = Where::here());

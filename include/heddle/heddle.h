@@ -11,6 +11,7 @@
 #include <heddle/extern.h>
 #include <heddle/fixed_point.h>
 #include <heddle/func.h>
+#include <heddle/generator.h>
 #include <heddle/inline_reductions.h>
 #include <heddle/jit_extern.h>
 #include <heddle/jit_handlers.h>

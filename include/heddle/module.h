@@ -4,13 +4,15 @@
 #include <heddle/param.h>
 #include <heddle/target.h>
 
+#include <functional>
 #include <map>
 
 namespace heddle {
 
 namespace driver {
 struct ExportedPipeline;
-}
+struct ModuleParts;
+} // namespace driver
 
 // NOLINTBEGIN(readability-identifier-naming): Halide's names.
 enum class OutputFileType {
@@ -20,6 +22,8 @@ enum class OutputFileType {
     device_code, ///< The PTX.
     llvm_assembly,
     object,
+    registration, ///< C++ that makes the pipeline known to the runner.
+    schedule,     ///< A C++ header for the autoscheduler's result.
     static_library,
     stmt,
     stmt_html,
@@ -35,8 +39,6 @@ enum class OutputFileType {
     hlpipe,
     python_extension,
     pytorch_wrapper,
-    registration,
-    schedule,
 };
 // NOLINTEND(readability-identifier-naming)
 
@@ -79,6 +81,7 @@ public:
 
 private:
     friend class Pipeline;
+    friend struct driver::ModuleParts;
     friend Module link_modules(const std::string &name, const std::vector<Module> &modules, SourceLocation where);
 
     std::string name_;
@@ -86,6 +89,17 @@ private:
     std::vector<ModuleFunction> functions_;
     std::vector<std::shared_ptr<const driver::ExportedPipeline>> pipelines_;
 };
+
+/// Makes the pipeline under a name, for a target.
+using ModuleFactory = std::function<Module(const std::string &function_name, const Target &target)>;
+
+/// One function that runs the code for the first of `targets` that the processor has; the last should be one that all
+/// have. A static library holds them all. Any other file is written for each target as well, with its suffix, or else
+/// the target's string, before the extension.
+HEDDLE_EXPORT void compile_multitarget(const std::string &function_name,
+                                       const std::map<OutputFileType, std::string> &files,
+                                       const std::vector<Target> &targets, const std::vector<std::string> &suffixes,
+                                       const ModuleFactory &factory, SourceLocation where = SourceLocation::here());
 
 /// The runtime alone, for code that was compiled with `no_runtime`, or to assembly or bitcode.
 HEDDLE_EXPORT void compile_standalone_runtime(const std::string &object_filename, const Target &target,

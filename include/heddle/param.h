@@ -126,10 +126,6 @@ public:
     }
     /// Only Auto and Heap, which both mean the memory that the caller passes.
     OutputImageParam &store_in(MemoryType memory, SourceLocation where = SourceLocation::here());
-
-protected:
-    OutputImageParam(Type type, bool is_buffer, int dimensions, const std::string &name, SourceLocation where)
-        : Parameter(type, is_buffer, dimensions, name, where) {}
 };
 
 /// An input buffer that is given when the pipeline runs.
@@ -137,6 +133,8 @@ class HEDDLE_EXPORT ImageParam : public OutputImageParam {
 public:
     ImageParam() = default;
     ImageParam(Type type, int dimensions, const std::string &name = "", SourceLocation where = SourceLocation::here());
+    /// Reads that parameter's buffer.
+    explicit ImageParam(const Parameter &buffer, SourceLocation where = SourceLocation::here());
 
     void set(const Buffer<> &buffer, SourceLocation where = SourceLocation::here());
     Buffer<> get() const;

@@ -101,6 +101,12 @@ public:
     void compile_to_static_library(const std::string &prefix, const std::vector<Argument> &arguments,
                                    const std::string &function_name,
                                    const Target &target = get_target_from_environment(), Where where = Where::here());
+    /// See compile_multitarget(). The function is named after the last part of `prefix`.
+    void compile_to_multitarget_static_library(const std::string &prefix, const std::vector<Argument> &arguments,
+                                               const std::vector<Target> &targets, Where where = Where::here());
+    void compile_to_multitarget_object_files(const std::string &prefix, const std::vector<Argument> &arguments,
+                                             const std::vector<Target> &targets,
+                                             const std::vector<std::string> &suffixes, Where where = Where::here());
     void compile_to_header(const std::string &filename, const std::vector<Argument> &arguments,
                            const std::string &function_name, const Target &target = get_target_from_environment(),
                            Where where = Where::here());

@@ -92,10 +92,10 @@ struct halide_trace_event_t; // In heddle/trace.h.
 /// runtime only reads it, so calls may share one.
 struct heddle_context {
     uint32_t size;          ///< sizeof(heddle_context), by which fields can be added; 0 means up to `on_error`.
-    int32_t device_ordinal; ///< Which GPU.
+    int32_t device_ordinal; ///< Which GPU, or which context of heddle/cuda_context.h.
     void *user;             ///< For the callbacks.
     const heddle_device_interface *device_interface; ///< The default is CUDA.
-    void *stream; ///< A CUstream of the device's primary context. The default is the legacy default stream.
+    void *stream; ///< A CUstream of that context. The default is the legacy default stream.
 
     /// Host memory for a pipeline's intermediates, aligned to 128 bytes; null on failure. Set both or neither.
     void *(*allocate)(heddle_context *context, size_t bytes);

@@ -66,6 +66,7 @@ void bind_argument(Context &cx, const ir::Argument &argument, Value *pointer, Va
     cx.handles[argument.buffer] = cx.here(pointer);
     bind(cx, argument.overlap, load_field(b, b.getInt32Ty(), facts, offsetof(heddle_rt_facts, overlap)));
     bind(cx, argument.misalignment, load_field(b, b.getInt32Ty(), facts, offsetof(heddle_rt_facts, misalignment)));
+    bind(cx, argument.is_query, load_field(b, b.getInt32Ty(), facts, offsetof(heddle_rt_facts, is_query)));
     Value *dimensions = load_field(b, b.getPtrTy(), pointer, offsetof(heddle_buffer, dim));
     for (size_t d = 0; d < argument.dimensions.size(); d++) {
         auto bind_field = [&](const ir::Field &field, llvm::Type *type, size_t offset) {
@@ -94,6 +95,14 @@ void check_assumptions(Context &cx, const ir::Module &module) {
              [&] { return b.call_external("heddle_rt_assumptions_failed", b.getInt32Ty(), {failed}); });
 }
 
+Value *store_words(Context &cx, llvm::ArrayRef<Value *> words) {
+    Value *address = allocate_on_stack(cx, 8 * words.size(), 8);
+    for (auto [slot, word] : llvm::enumerate(words)) {
+        cx.b.CreateStore(word, cx.b.byte_offset(address, 8 * static_cast<int64_t>(slot)));
+    }
+    return address;
+}
+
 Value *store_regions(Context &cx, const ir::Module &module) {
     Builder &b = cx.b;
     llvm::SmallVector<Value *> fields;
@@ -105,11 +114,24 @@ Value *store_regions(Context &cx, const ir::Module &module) {
             fields.push_back(evaluate(cx, dimension.required_max));
         }
     }
-    Value *regions = allocate_on_stack(cx, 8 * fields.size(), 8);
-    for (auto [slot, field] : llvm::enumerate(fields)) {
-        b.CreateStore(field, b.byte_offset(regions, 8 * static_cast<int64_t>(slot)));
+    return store_words(cx, fields);
+}
+
+Value *answer_query(Context &cx, const ir::Module &module, Value *signature, Value *arguments, Value *regions) {
+    llvm::SmallVector<Value *> shapes;
+    bool is_any_constrained = false;
+    for (const ir::Argument &argument : module.arguments) {
+        const bool is_constrained = !argument.dimensions.empty() && argument.dimensions[0].answered_min;
+        is_any_constrained |= is_constrained;
+        shapes.push_back(cx.b.getInt64(is_constrained));
+        if (!is_constrained) continue;
+        for (const ir::ArgumentDimension &dimension : argument.dimensions) {
+            for (Expr field : {dimension.answered_min, dimension.answered_extent, dimension.answered_stride})
+                shapes.push_back(evaluate(cx, field));
+        }
     }
-    return regions;
+    Value *address = is_any_constrained ? store_words(cx, shapes) : llvm::ConstantPointerNull::get(cx.b.getPtrTy());
+    return call_runtime(cx, "heddle_rt_answer_query", {signature, arguments, regions, address});
 }
 
 void emit_entry(Context &cx, const ir::Module &module, Value *arguments) {
@@ -129,8 +151,7 @@ void emit_entry(Context &cx, const ir::Module &module, Value *arguments) {
     for (auto [symbol, value] : assumed) bind(cx, symbol, value);
 
     Value *regions = store_regions(cx, module);
-    leave_if(cx, b.CreateIsNotNull(status),
-             [&] { return call_runtime(cx, "heddle_rt_answer_query", {signature, arguments, regions}); });
+    leave_if(cx, b.CreateIsNotNull(status), [&] { return answer_query(cx, module, signature, arguments, regions); });
     emit_statement(cx, module.checks);
     call_runtime_or_leave(cx, "heddle_rt_check_regions", {signature, arguments, regions});
     emit_statement(cx, module.body);

@@ -34,7 +34,8 @@ Argument argument_for(const lang::Parameter &parameter, std::string name, Argume
 
 } // namespace
 
-ExportedPipeline::ExportedPipeline(const plan::Request &request, size_t listed_count, const Target &target,
+ExportedPipeline::ExportedPipeline(const plan::Request &request, size_t listed_count,
+                                   const std::vector<std::string> &output_names, const Target &target,
                                    const std::string &name, LinkageType linkage, SourceLocation where)
     : function{name, {}, linkage}, target(target.to_string()),
       takes_user_context(target.has_feature(Target::UserContext)), input_count(listed_count), source(request),
@@ -48,11 +49,12 @@ ExportedPipeline::ExportedPipeline(const plan::Request &request, size_t listed_c
                 argument_for(*input, input->name, input->is_buffer ? Argument::InputBuffer : Argument::InputScalar));
         }
     }
-    for (const auto &output : request.outputs) {
+    for (const auto [position, output] : llvm::enumerate(request.outputs)) {
+        const std::string &own = output_names.empty() ? output->name : output_names[position];
         for (const auto [i, buffer] : llvm::enumerate(output->output_buffers)) {
             const bool is_tuple = output->output_buffers.size() > 1;
-            function.args.push_back(argument_for(
-                *buffer, is_tuple ? fmt::format("{}.{}", output->name, i) : output->name, Argument::OutputBuffer));
+            function.args.push_back(
+                argument_for(*buffer, is_tuple ? fmt::format("{}.{}", own, i) : own, Argument::OutputBuffer));
         }
     }
 }

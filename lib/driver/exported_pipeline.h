@@ -14,9 +14,9 @@ namespace heddle::driver {
 
 struct ExportedPipeline {
     /// The request's inputs after the first `listed_count` are embedded Buffers. Refuses a schedule that cannot be
-    /// lowered.
-    ExportedPipeline(const plan::Request &request, size_t listed_count, const Target &target, const std::string &name,
-                     LinkageType linkage, SourceLocation where);
+    /// lowered. Without `output_names`, the outputs have their Funcs' names.
+    ExportedPipeline(const plan::Request &request, size_t listed_count, const std::vector<std::string> &output_names,
+                     const Target &target, const std::string &name, LinkageType linkage, SourceLocation where);
 
     ModuleFunction function;
     std::string target;

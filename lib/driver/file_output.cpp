@@ -1,13 +1,27 @@
 // Pipeline's methods that write files or text.
 #include <heddle/pipeline.h>
 
-#include "driver/c_interface.h"
-#include "driver/exported_pipeline.h"
+#include "driver/module_parts.h"
 #include "lower/lower.h"
 
+#include <filesystem>
 #include <iostream>
 
 namespace heddle {
+
+namespace {
+
+void compile_for_targets(Pipeline &pipeline, const std::string &prefix, const driver::Filenames &files,
+                         const std::vector<Argument> &arguments, const std::vector<Target> &targets,
+                         const std::vector<std::string> &suffixes, SourceLocation where) {
+    const auto factory = [&](const std::string &name, const Target &target) {
+        return pipeline.compile_to_module(arguments, name, target, LinkageType::ExternalPlusMetadata, where);
+    };
+    const std::string name = driver::choose_function_name("", std::filesystem::path(prefix).filename(), where);
+    compile_multitarget(name, files, targets, suffixes, factory, where);
+}
+
+} // namespace
 
 void Pipeline::print_loop_nest(Where where) {
     plan::Request request = driver::make_request(*this, where);
@@ -19,14 +33,7 @@ void Pipeline::print_loop_nest(Where where) {
 Module Pipeline::compile_to_module(const std::vector<Argument> &arguments, const std::string &function_name,
                                    const Target &target, LinkageType linkage, Where where) {
     plan::Request request = driver::make_request(*this, where);
-    driver::order_inputs(request, arguments, where);
-    const driver::Machine machine = driver::machine_for_text(driver::take_tracing(request, target), where);
-    driver::set_machine(request, machine);
-    Module module(driver::choose_function_name(function_name, request.name, where), target);
-    module.pipelines_.push_back(
-        std::make_shared<driver::ExportedPipeline>(request, arguments.size(), target, module.name(), linkage, where));
-    module.functions_.push_back(module.pipelines_[0]->function);
-    return module;
+    return driver::ModuleParts::make(request, arguments, {}, function_name, target, linkage, where);
 }
 
 void Pipeline::compile_to(const std::map<OutputFileType, std::string> &files, const std::vector<Argument> &arguments,
@@ -44,6 +51,21 @@ void Pipeline::compile_to_static_library(const std::string &prefix, const std::v
                                          const std::string &function_name, const Target &target, Where where) {
     compile_to({{OutputFileType::static_library, prefix + ".a"}, {OutputFileType::c_header, prefix + ".h"}}, arguments,
                function_name, target, where);
+}
+
+void Pipeline::compile_to_multitarget_static_library(const std::string &prefix, const std::vector<Argument> &arguments,
+                                                     const std::vector<Target> &targets, Where where) {
+    compile_for_targets(*this, prefix,
+                        {{OutputFileType::static_library, prefix + ".a"}, {OutputFileType::c_header, prefix + ".h"}},
+                        arguments, targets, {}, where);
+}
+
+void Pipeline::compile_to_multitarget_object_files(const std::string &prefix, const std::vector<Argument> &arguments,
+                                                   const std::vector<Target> &targets,
+                                                   const std::vector<std::string> &suffixes, Where where) {
+    compile_for_targets(*this, prefix,
+                        {{OutputFileType::object, prefix + ".o"}, {OutputFileType::c_header, prefix + ".h"}}, arguments,
+                        targets, suffixes, where);
 }
 
 void Pipeline::compile_to_lowered_stmt(const std::string &filename, const std::vector<Argument> &arguments,

@@ -79,6 +79,17 @@ void Func::compile_to_file(const std::string &prefix, const std::vector<Argument
     Pipeline::of(*this).compile_to_file(prefix, arguments, function_name, target, where);
 }
 
+void Func::compile_to_multitarget_static_library(const std::string &prefix, const std::vector<Argument> &arguments,
+                                                 const std::vector<Target> &targets, Where where) {
+    Pipeline::of(*this).compile_to_multitarget_static_library(prefix, arguments, targets, where);
+}
+
+void Func::compile_to_multitarget_object_files(const std::string &prefix, const std::vector<Argument> &arguments,
+                                               const std::vector<Target> &targets,
+                                               const std::vector<std::string> &suffixes, Where where) {
+    Pipeline::of(*this).compile_to_multitarget_object_files(prefix, arguments, targets, suffixes, where);
+}
+
 void Func::compile_to_static_library(const std::string &prefix, const std::vector<Argument> &arguments,
                                      const std::string &function_name, const Target &target, Where where) {
     Pipeline::of(*this).compile_to_static_library(prefix, arguments, function_name, target, where);

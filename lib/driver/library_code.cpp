@@ -1,8 +1,7 @@
 #include "driver/library_code.h"
 
-#include "driver/llvm_types.h"
-#include "driver/metadata.h"
-#include "driver/runtime_object.h"
+#include "driver/constants.h"
+#include "driver/entry_points.h"
 #include "ir/module.h"
 #include "runtime/ahead_of_time.h"
 #include "support/diagnostics.h"
@@ -33,8 +32,8 @@ llvm::Constant *built_in_buffer(Constants &constants, const Runtime::Buffer<> &b
 }
 
 /// The address of a heddle_rt_pipeline.
-llvm::Constant *pipeline_record(Constants &constants, const ExportedPipeline &pipeline, bool uses_device,
-                                llvm::Function *fast, llvm::Function *general) {
+llvm::GlobalVariable *pipeline_record(Constants &constants, const ExportedPipeline &pipeline, bool uses_device,
+                                      llvm::Function *fast, llvm::Function *general) {
     const auto arguments = llvm::ArrayRef(pipeline.function.args).drop_front(pipeline.takes_user_context ? 1 : 0);
     std::string is_buffer;
     for (const Argument &input : arguments.take_front(pipeline.input_count))
@@ -49,84 +48,40 @@ llvm::Constant *pipeline_record(Constants &constants, const ExportedPipeline &pi
                                               constants.text(is_buffer), built_in, fast, general}));
 }
 
-/// Defines the functions that c_header() declares.
-class EntryPoints {
-public:
-    EntryPoints(llvm::Module &module, const ExportedPipeline &pipeline, llvm::Constant *record)
-        : module_(module), pipeline_(pipeline), record_(record), b_(module.getContext()) {}
+/// By which a function for several targets finds this one's heddle_rt_pipeline.
+std::string record_symbol(const std::string &function) {
+    return function + ".pipeline";
+}
 
-    void define_all() {
-        define_typed("", pipeline_.takes_user_context ? Leading::UserContext : Leading::Nothing);
-        if (pipeline_.is_visible()) define_typed("_with_context", Leading::Context);
-        if (pipeline_.has_argv()) define_argv();
-        if (!pipeline_.has_metadata()) return;
-        Constants constants(module_);
-        begin("_metadata", b_.getPtrTy(), {});
-        b_.CreateRet(emit_metadata(constants, pipeline_));
+/// The address of a heddle_rt_choices.
+llvm::Constant *choices_record(llvm::Module &module, const std::string &name,
+                               const std::vector<TargetChoice> &choices) {
+    static_assert(Target::FeatureEnd <= 64 * HEDDLE_RT_FEATURE_WORDS);
+    Constants constants(module);
+    std::vector<llvm::Constant *> entries;
+    for (const TargetChoice &choice : choices) {
+        uint64_t words[HEDDLE_RT_FEATURE_WORDS] = {};
+        for (int i = 0; i < Target::FeatureEnd; i++)
+            words[i / 64] |= uint64_t{choice.target.get_features_bitset()[i]} << i % 64;
+        for (const uint64_t word : words) entries.push_back(constants.int64(word));
+        entries.push_back(module.getOrInsertGlobal(record_symbol(choice.function), constants.null()->getType()));
     }
-
-private:
-    enum class Leading : uint8_t { Nothing, UserContext, Context };
-
-    llvm::Function *begin(const char *suffix, llvm::Type *result, llvm::ArrayRef<llvm::Type *> parameters) {
-        auto *function =
-            llvm::Function::Create(llvm::FunctionType::get(result, parameters, false),
-                                   llvm::GlobalValue::ExternalLinkage, pipeline_.function.name + suffix, module_);
-        function->setDoesNotThrow();
-        b_.SetInsertPoint(llvm::BasicBlock::Create(b_.getContext(), "", function));
-        return function;
-    }
-
-    llvm::Value *null() { return llvm::ConstantPointerNull::get(b_.getPtrTy()); }
-
-    void finish(llvm::Value *context, llvm::Value *user, llvm::Value *arguments) {
-        llvm::Type *pointer = b_.getPtrTy();
-        const auto call =
-            module_.getOrInsertFunction("heddle_rt_call", b_.getInt32Ty(), pointer, pointer, pointer, pointer);
-        b_.CreateRet(b_.CreateCall(call, {record_, context, user, arguments}));
-    }
-
-    llvm::Type *parameter_type(const Argument &argument) {
-        if (argument.is_buffer()) return b_.getPtrTy();
-        return argument.type.is_bool() ? b_.getInt8Ty() : scalar_type(b_.getContext(), argument.type);
-    }
-
-    void define_typed(const char *suffix, Leading leading) {
-        const auto arguments = llvm::ArrayRef(pipeline_.function.args).drop_front(pipeline_.takes_user_context ? 1 : 0);
-        const size_t first = leading == Leading::Nothing ? 0 : 1;
-        llvm::SmallVector<llvm::Type *> parameters(first, b_.getPtrTy());
-        for (const Argument &argument : arguments) parameters.push_back(parameter_type(argument));
-        llvm::Function *function = begin(suffix, b_.getInt32Ty(), parameters);
-        llvm::SmallVector<llvm::Value *> pointers;
-        for (const auto [i, argument] : llvm::enumerate(arguments)) {
-            llvm::Value *value = function->getArg(first + i);
-            pointers.push_back(argument.is_buffer() ? value : address_of_copy(b_, value));
-        }
-        finish(leading == Leading::Context ? function->getArg(0) : null(),
-               leading == Leading::UserContext ? function->getArg(0) : null(), array_of_pointers(b_, pointers));
-    }
-
-    void define_argv() {
-        llvm::Value *arguments = begin("_argv", b_.getInt32Ty(), {b_.getPtrTy()})->getArg(0);
-        if (!pipeline_.takes_user_context) return finish(null(), null(), arguments);
-        const auto call =
-            module_.getOrInsertFunction("heddle_rt_call_with_user", b_.getInt32Ty(), b_.getPtrTy(), b_.getPtrTy());
-        b_.CreateRet(b_.CreateCall(call, {record_, arguments}));
-    }
-
-    llvm::Module &module_;
-    const ExportedPipeline &pipeline_;
-    llvm::Constant *record_;
-    llvm::IRBuilder<> b_;
-};
+    llvm::GlobalVariable *record = constants.global(
+        constants.record({constants.null(), constants.text(name), constants.global(constants.record(entries)),
+                          constants.int32(choices.size())}));
+    record->setConstant(false);
+    return record;
+}
 
 } // namespace
 
-LibraryCode::LibraryCode(const ExportedPipelines &pipelines, const codegen::Options &options, SourceLocation where)
+LibraryCode::LibraryCode(const ExportedPipelines &pipelines, const std::vector<TargetChoice> &choices,
+                         const codegen::Options &options, SourceLocation where)
     : options_(options), compiler_(options), context_(std::make_unique<llvm::LLVMContext>()),
       module_(std::make_unique<llvm::Module>("heddle", *context_)) {
     compiler_.adopt(*module_);
-    for (const auto &pipeline : pipelines) link_into(*module_, emit(*pipeline, where));
+    for (const auto &pipeline : pipelines)
+        link_into(*module_, choices.empty() ? emit(*pipeline, where) : emit_dispatch(*pipeline, choices, where));
     for (const auto &pipeline : pipelines) {
         if (!pipeline->is_visible())
             module_->getFunction(pipeline->function.name)->setLinkage(llvm::GlobalValue::InternalLinkage);
@@ -159,15 +114,24 @@ std::unique_ptr<llvm::Module> LibraryCode::emit(const ExportedPipeline &pipeline
     };
     llvm::Function *fast = add_variant(0, ".fast"), *general = add_variant(~uint64_t{0}, ".general");
 
-    for (const std::string &symbol : pipeline.symbols()) {
-        if (!module->getNamedValue(symbol) && !runtime_uses_symbol(symbol)) continue;
-        refuse(
-            ErrorKind::Argument, where,
-            fmt::format("The function name \"{}\" is that of something that the pipeline or the runtime uses.", symbol),
-            "Choose another.");
-    }
     Constants constants(*module);
-    EntryPoints(*module, pipeline, pipeline_record(constants, pipeline, uses_device, fast, general)).define_all();
+    llvm::GlobalVariable *record = pipeline_record(constants, pipeline, uses_device, fast, general);
+    if (pipeline.is_visible()) {
+        record->setName(record_symbol(name));
+        record->setLinkage(llvm::GlobalValue::ExternalLinkage);
+        record->setVisibility(llvm::GlobalValue::HiddenVisibility);
+    }
+    define_entry_points(*module, pipeline, record, /*chooses=*/false, where);
+    return module;
+}
+
+std::unique_ptr<llvm::Module> LibraryCode::emit_dispatch(const ExportedPipeline &pipeline,
+                                                         const std::vector<TargetChoice> &choices,
+                                                         SourceLocation where) {
+    auto module = std::make_unique<llvm::Module>(pipeline.function.name, *context_);
+    compiler_.adopt(*module);
+    define_entry_points(*module, pipeline, choices_record(*module, pipeline.function.name, choices), /*chooses=*/true,
+                        where);
     return module;
 }
 

@@ -9,8 +9,10 @@ namespace heddle::driver {
 /// Optimised LLVM IR, from which each form is made when it is asked for. None of them holds the runtime.
 class LibraryCode {
 public:
-    /// Refuses a function whose name the code uses for something else.
-    LibraryCode(const ExportedPipelines &pipelines, const codegen::Options &options, SourceLocation where);
+    /// Refuses a function whose name the code uses for something else. With `choices`, the entry points run the first
+    /// of those that can run, in place of the pipeline.
+    LibraryCode(const ExportedPipelines &pipelines, const std::vector<TargetChoice> &choices,
+                const codegen::Options &options, SourceLocation where);
     ~LibraryCode();
 
     std::string object() const;
@@ -22,6 +24,8 @@ public:
 
 private:
     std::unique_ptr<llvm::Module> emit(const ExportedPipeline &pipeline, SourceLocation where);
+    std::unique_ptr<llvm::Module> emit_dispatch(const ExportedPipeline &pipeline,
+                                                const std::vector<TargetChoice> &choices, SourceLocation where);
     std::unique_ptr<llvm::Module> for_other_tools() const;
 
     codegen::Options options_;

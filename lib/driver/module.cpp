@@ -3,8 +3,8 @@
 
 #include "driver/html.h"
 #include "driver/library_code.h"
+#include "driver/module_parts.h"
 #include "driver/runtime_object.h"
-#include "driver/write_files.h"
 #include "support/diagnostics.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -19,12 +19,14 @@ using enum OutputFileType;
 /// Makes what several files share once, and only if one of them needs it.
 class Outputs {
 public:
-    Outputs(const Module &module, const driver::ExportedPipelines &pipelines, SourceLocation where)
-        : module_(module), pipelines_(pipelines), where_(where) {}
+    Outputs(const Module &module, const std::vector<driver::TargetChoice> &choices, SourceLocation where)
+        : module_(module), pipelines_(driver::ModuleParts::pipelines(module)), choices_(choices), where_(where) {}
 
     std::string contents(OutputFileType type, const std::string &filename) {
         switch (type) {
         case c_header: return driver::c_header(pipelines_);
+        case registration: return driver::registration_source(pipelines_);
+        case schedule: return driver::schedule_header(pipelines_);
         case stmt: return statements();
         case stmt_html: return driver::listing_as_html(module_.name(), statements());
         case device_code: return code().ptx();
@@ -36,8 +38,8 @@ public:
         default:
             refuse(ErrorKind::Argument, where_,
                    fmt::format("Heddle cannot write the kind of file that \"{}\" is asked for as.", filename),
-                   "Ask for assembly, bitcode, c_header, device_code, llvm_assembly, object, static_library, stmt or "
-                   "stmt_html.");
+                   "Ask for assembly, bitcode, c_header, device_code, llvm_assembly, object, registration, schedule, "
+                   "static_library, stmt or stmt_html.");
         }
     }
 
@@ -53,7 +55,7 @@ private:
             plan::Request none;
             const driver::Machine machine =
                 driver::machine_for_text(driver::take_tracing(none, module_.target()), where_);
-            code_ = std::make_unique<driver::LibraryCode>(pipelines_, machine.options, where_);
+            code_ = std::make_unique<driver::LibraryCode>(pipelines_, choices_, machine.options, where_);
         }
         return *code_;
     }
@@ -86,12 +88,49 @@ private:
 
     const Module &module_;
     const driver::ExportedPipelines &pipelines_;
+    const std::vector<driver::TargetChoice> &choices_;
     SourceLocation where_;
     std::unique_ptr<driver::LibraryCode> code_;
     std::vector<driver::ObjectFile> objects_;
 };
 
 } // namespace
+
+Module driver::ModuleParts::make(plan::Request &request, const std::vector<Argument> &arguments,
+                                 const std::vector<std::string> &output_names, const std::string &function_name,
+                                 const Target &target, LinkageType linkage, SourceLocation where) {
+    order_inputs(request, arguments, where);
+    set_machine(request, machine_for_text(take_tracing(request, target), where));
+    Module module(choose_function_name(function_name, request.name, where), target);
+    module.pipelines_.push_back(std::make_shared<ExportedPipeline>(request, arguments.size(), output_names, target,
+                                                                   module.name(), linkage, where));
+    module.functions_.push_back(module.pipelines_[0]->function);
+    return module;
+}
+
+std::vector<driver::File> driver::module_files(const Module &module, const Filenames &filenames, SourceLocation where,
+                                               const std::vector<TargetChoice> &choices) {
+    Outputs outputs(module, choices, where);
+    std::vector<File> made;
+    for (const auto &[type, filename] : filenames) made.push_back({filename, outputs.contents(type, filename)});
+    return made;
+}
+
+std::vector<driver::File> driver::runtime_files(const Filenames &filenames, const Target &target,
+                                                SourceLocation where) {
+    const ObjectFile runtime = runtime_object(target, where);
+    std::vector<File> made;
+    for (const auto &[type, filename] : filenames) {
+        if (type != object && type != static_library) {
+            refuse(
+                ErrorKind::Argument, where,
+                fmt::format("The runtime cannot be written as the kind of file that \"{}\" is asked for as.", filename),
+                "Ask for an object or a static_library. Its header is <heddle/runtime.h>.");
+        }
+        made.push_back({filename, type == object ? runtime.bytes : make_archive({runtime})});
+    }
+    return made;
+}
 
 ModuleFunction Module::get_function_by_name(const std::string &name, SourceLocation where) const {
     std::vector<std::string> names;
@@ -104,10 +143,7 @@ ModuleFunction Module::get_function_by_name(const std::string &name, SourceLocat
 }
 
 void Module::compile(const std::map<OutputFileType, std::string> &files, SourceLocation where) const {
-    Outputs outputs(*this, pipelines_, where);
-    std::vector<driver::File> made;
-    for (const auto &[type, filename] : files) made.push_back({filename, outputs.contents(type, filename)});
-    driver::write_files(made, where);
+    driver::write_files(driver::module_files(*this, files, where), where);
 }
 
 Module link_modules(const std::string &name, const std::vector<Module> &modules, SourceLocation where) {
@@ -141,18 +177,7 @@ void compile_standalone_runtime(const std::string &object_filename, const Target
 
 std::map<OutputFileType, std::string> compile_standalone_runtime(const std::map<OutputFileType, std::string> &files,
                                                                  const Target &target, SourceLocation where) {
-    const driver::ObjectFile runtime = driver::runtime_object(target, where);
-    std::vector<driver::File> made;
-    for (const auto &[type, filename] : files) {
-        if (type != object && type != static_library) {
-            refuse(
-                ErrorKind::Argument, where,
-                fmt::format("The runtime cannot be written as the kind of file that \"{}\" is asked for as.", filename),
-                "Ask for an object or a static_library. Its header is <heddle/runtime.h>.");
-        }
-        made.push_back({filename, type == object ? runtime.bytes : driver::make_archive({runtime})});
-    }
-    driver::write_files(made, where);
+    driver::write_files(driver::runtime_files(files, target, where), where);
     return files;
 }
 

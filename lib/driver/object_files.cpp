@@ -181,17 +181,6 @@ std::string make_archive(const std::vector<ObjectFile> &objects) {
         .str();
 }
 
-std::vector<ObjectFile> read_archive(const std::string &archive) {
-    const auto reader = checked(llvm::object::Archive::create({archive, "archive"}));
-    std::vector<ObjectFile> objects;
-    llvm::Error error = llvm::Error::success();
-    for (const auto &member : reader->children(error)) {
-        objects.push_back({checked(member.getName()).str(), checked(member.getBuffer()).str()});
-    }
-    check(std::move(error));
-    return objects;
-}
-
 std::vector<std::string> global_symbols(const std::string &object) {
     std::vector<std::string> names;
     for_each_symbol(checked(ElfFile::create(object)), [&](const Elf::Sym &symbol, llvm::StringRef name) {

@@ -15,7 +15,6 @@ struct ObjectFile {
 std::string merge_objects(const std::vector<ObjectFile> &objects, bool weak);
 
 std::string make_archive(const std::vector<ObjectFile> &objects);
-std::vector<ObjectFile> read_archive(const std::string &archive);
 
 /// All that it defines for other objects, or needs of them.
 std::vector<std::string> global_symbols(const std::string &object);

@@ -7,8 +7,8 @@
 
 namespace heddle::driver {
 
-/// All of it as one object with weak symbols, so a program takes exactly one copy. Refuses an architecture other than
-/// the one that Heddle was built for.
+/// All of it as one object with weak symbols, so a program takes exactly one copy. Refuses an architecture for which
+/// the build had no C compiler.
 ObjectFile runtime_object(const Target &target, SourceLocation where);
 
 /// Whether the runtime defines it, or takes it from the C library.

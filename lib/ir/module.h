@@ -3,7 +3,8 @@
 //  1. The runtime checks each buffer's type and dimensions, and finds overlaps. The arguments' symbols are bound.
 //  2. If any assumption fails, the call does nothing but report the bits of those that failed. The caller then runs
 //     the variant that was lowered without them.
-//  3. If any buffer is a bounds query, each such buffer takes its `required` region, and the call returns.
+//  3. If any buffer is a bounds query, each such buffer takes its `required` region or `answered` shape, and the call
+//  returns.
 //  4. `checks` runs, and then each buffer whose `used` holds must cover its `required` region.
 //  5. `body` runs.
 //
@@ -25,6 +26,8 @@ struct Field {
 struct ArgumentDimension {
     Field min, extent, stride;
     Expr required_min, required_max;
+    /// For a buffer with constraints: what a bounds query gives, so that it meets them too.
+    Expr answered_min, answered_extent, answered_stride;
 };
 
 enum class ArgumentKind : uint8_t { Scalar, Input, Output };
@@ -46,6 +49,7 @@ struct Argument {
     std::string required_by;              ///< Names who needs the region, for the error when it is not covered.
     const Symbol *overlap = nullptr;      ///< An Overlap, as an index.
     const Symbol *misalignment = nullptr; ///< The device address of offset 0, modulo 16.
+    const Symbol *is_query = nullptr;     ///< 0 or 1, as an index.
 };
 
 struct Assumption {

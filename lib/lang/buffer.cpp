@@ -61,8 +61,12 @@ void detail::refuse_undefined_buffer() {
 }
 
 ImageParam::ImageParam(Type type, int dimensions, const std::string &name, SourceLocation where)
-    : OutputImageParam(type, true, dimensions, name, where), function_(make_function(this->name() + "_im")) {
-    const std::vector<Node> point = expand_placeholder({make_var("_")}, dimensions, where);
+    : ImageParam(heddle::Parameter(type, true, dimensions, name, where), where) {}
+
+ImageParam::ImageParam(const heddle::Parameter &buffer, SourceLocation where)
+    : function_(make_function(buffer_data_of(buffer, where).name + "_im")) {
+    parameter() = buffer;
+    const std::vector<Node> point = expand_placeholder({make_var("_")}, dimensions(), where);
     define(*function_, point, {read_buffer(Handles::parameter(*this), point)}, where);
     function_->frozen = true;
 }

@@ -247,6 +247,15 @@ void define(Function &function, std::vector<Node> coordinates, std::vector<Node>
                   std::move(domain));
 }
 
+void make_output_buffers(Function &function, const std::vector<ir::Type> &types, size_t dimensions,
+                         SourceLocation where) {
+    for (size_t i = function.output_buffers.size(); i < types.size(); i++) {
+        const std::string name = types.size() == 1 ? function.name : fmt::format("{}.{}", function.name, i);
+        function.output_buffers.push_back(make_parameter(types[i], true, dimensions, name, where));
+        function.output_buffers.back()->is_output = true;
+    }
+}
+
 void add_pure_stage(Function &function, std::vector<std::string> variables, std::vector<Node> values,
                     SourceLocation where) {
     const size_t dimensions = variables.size();
@@ -255,11 +264,7 @@ void add_pure_stage(Function &function, std::vector<std::string> variables, std:
     function.where = where;
     function.schedule.dimensions.resize(dimensions);
     function.estimates.resize(dimensions);
-    for (size_t i = 0; i < values.size(); i++) {
-        const std::string name = values.size() == 1 ? function.name : fmt::format("{}.{}", function.name, i);
-        function.output_buffers.push_back(make_parameter(function.types[i], true, dimensions, name, where));
-        function.output_buffers.back()->is_output = true;
-    }
+    make_output_buffers(function, function.types, dimensions, where);
 
     Definition stage{.values = std::move(values), .where = where};
     for (const std::string &variable : function.variables) stage.coordinates.push_back(make_var(variable));

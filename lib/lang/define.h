@@ -38,4 +38,8 @@ void require_defined(const Function &function, const std::string &what, ErrorKin
 std::shared_ptr<Parameter> make_parameter(ir::Type type, bool is_buffer, size_t dimensions, const std::string &name,
                                           SourceLocation where);
 
+/// Does nothing if the Func has them, as one whose types and dimensions were declared may before it is defined.
+void make_output_buffers(Function &function, const std::vector<ir::Type> &types, size_t dimensions,
+                         SourceLocation where);
+
 } // namespace heddle::lang

@@ -163,7 +163,11 @@ OutputImageParam Func::output_buffer(Where where) const {
 }
 
 std::vector<OutputImageParam> Func::output_buffers(Where where) const {
-    require_defined(*function_, "Asking for its output buffer", ErrorKind::Definition, where);
+    if (!function_->required_types.empty() && function_->required_dimensions >= 0) {
+        make_output_buffers(*function_, function_->required_types, function_->required_dimensions, where);
+    } else {
+        require_defined(*function_, "Asking for its output buffer", ErrorKind::Definition, where);
+    }
     std::vector<OutputImageParam> all;
     for (const auto &buffer : function_->output_buffers)
         all.push_back(Handles::parameter_handle<OutputImageParam>(buffer));

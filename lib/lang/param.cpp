@@ -25,6 +25,14 @@ Node range_limit(const lang::Parameter &parameter, const Expr &given) {
     return held_by(parameter, make_cast(parameter.type, limit));
 }
 
+void require_type(const heddle::Parameter &handle, Type required, SourceLocation where) {
+    if (handle.type() != required)
+        refuse(ErrorKind::Argument, where,
+               fmt::format("The Param {} is {}, and cannot be used as {}.", handle.name(),
+                           to_string(to_ir(handle.type())), to_string(to_ir(required))),
+               "Use its own type.");
+}
+
 template <typename T>
 T load(const void *address) {
     T value;
@@ -41,7 +49,9 @@ uint64_t bytes_of(T value) {
 
 static_assert(std::endian::native == std::endian::little, "integers are narrowed by dropping their last bytes");
 
-Node load_constant(ir::Type type, const void *address) {
+} // namespace
+
+Node lang::load_constant(ir::Type type, const void *address) {
     if (type.code == ir::TypeCode::BFloat) return make_float(type, static_cast<double>(load<bfloat16_t>(address)));
     if (type.is_float() && type.bits == 16) return make_float(type, static_cast<double>(load<float16_t>(address)));
     if (type.is_float()) return make_float(type, type.bits == 32 ? load<float>(address) : load<double>(address));
@@ -50,8 +60,7 @@ Node load_constant(ir::Type type, const void *address) {
     return make_constant(type, value);
 }
 
-/// The constant as a `type`. Floats round; null if an integer type cannot hold it.
-Node converted(ir::Type type, const Node &constant) {
+Node lang::converted_constant(ir::Type type, const Node &constant) {
     if (type == constant->type) return constant;
     if (type.code == ir::TypeCode::Handle || constant->type.code == ir::TypeCode::Handle) return nullptr;
     const double real = constant->type.is_float()    ? std::bit_cast<double>(constant->value)
@@ -64,23 +73,13 @@ Node converted(ir::Type type, const Node &constant) {
                          real < 0 ? static_cast<int64_t>(real) : static_cast<int64_t>(static_cast<uint64_t>(real)));
 }
 
-uint64_t constant_bytes(const ExprNode &constant) {
+uint64_t lang::constant_bytes(const ExprNode &constant) {
     if (!constant.type.is_float()) return constant.value & (UINT64_MAX >> (64 - constant.type.bits));
     const auto real = std::bit_cast<double>(constant.value);
     if (constant.type.code == ir::TypeCode::BFloat) return bfloat16_t(real).to_bits();
     if (constant.type.bits == 16) return float16_t(real).to_bits();
     return constant.type.bits == 32 ? bytes_of(static_cast<float>(real)) : bytes_of(real);
 }
-
-void require_type(const heddle::Parameter &handle, Type required, SourceLocation where) {
-    if (handle.type() != required)
-        refuse(ErrorKind::Argument, where,
-               fmt::format("The Param {} is {}, and cannot be used as {}.", handle.name(),
-                           to_string(to_ir(handle.type())), to_string(to_ir(required))),
-               "Use its own type.");
-}
-
-} // namespace
 
 Expr::Expr(const ScalarParam &param, SourceLocation where)
     : Expr(mention(Op::Param, param, data_of(param, where).type, 0, where)) {}
@@ -95,7 +94,8 @@ void heddle::Parameter::write(Type type, const void *value, bool is_estimate, So
         std::memcpy(&parameter.scalar, value, type.bytes());
         return;
     }
-    const Node given = load_constant(checked_type(type, where), value), constant = converted(parameter.type, given);
+    const Node given = load_constant(checked_type(type, where), value),
+               constant = converted_constant(parameter.type, given);
     if (!constant)
         refuse(ErrorKind::Argument, where,
                fmt::format("The value {} does not fit {}, the type of the Param {}.", to_string(given),

@@ -174,6 +174,7 @@ void add_entry_checks(Plan &plan, Regions &regions) {
     }
     check_overlaps(plan);
     plan.module.checks = block(plan.signature.take_checks());
+    plan.signature.answer_queries();
 }
 
 } // namespace heddle::plan

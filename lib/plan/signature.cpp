@@ -75,6 +75,7 @@ void Signature::add_buffer(const lang::Parameter &parameter, ArgumentKind kind, 
     Argument argument{.kind = kind, .name = name, .type = parameter.type, .where = parameter.where, .buffer = buffer};
     argument.overlap = arena().new_symbol(name + ".overlap", index_type, {0, 2});
     argument.misalignment = arena().new_symbol(name + ".misalignment", index_type, {0, 15});
+    argument.is_query = arena().new_symbol(name + ".is_query", index_type, {0, 1});
     for (const Symbol *symbol : {argument.overlap, argument.misalignment})
         assumptions_.add_entry_symbol(symbol, symbol);
 
@@ -155,6 +156,7 @@ Expr Signature::value_of(const lang::Parameter &parameter) {
 }
 
 Expr Signature::field_of(const lang::Parameter &parameter, Op field, int dimension) {
+    if (is_answering_) return answered_field(argument_of(parameter), field, dimension);
     const Argument &argument = module_.arguments[argument_of(parameter)];
     const ArgumentDimension &given = argument.dimensions.at(dimension);
     const lang::DimensionConstraint &constraints = parameter.dimensions[dimension];
@@ -172,6 +174,48 @@ Expr Signature::field_of(const lang::Parameter &parameter, Op field, int dimensi
              fmt::format(".\n  Pass a buffer that meets the constraint, or remove the set_{}.", part)},
             {symbol->expr, wanted});
     return constrained_[symbol] = wanted;
+}
+
+Expr Signature::answered_field(int index, Op field, int dimension) {
+    const Argument &argument = module_.arguments[index];
+    const ArgumentDimension &own = argument.dimensions[dimension];
+    const lang::DimensionConstraint &constraints = parameters_[index]->dimensions[dimension];
+    bool is_min = field == Op::BufferMin, is_extent = field == Op::BufferExtent;
+    const Symbol *given = (is_min ? own.min : is_extent ? own.extent : own.stride).assumed;
+    if (auto known = answered_.find(given); known != answered_.end()) return known->second;
+
+    Expr answer = arena().index(is_min || is_extent ? 0 : 1);
+    if (argument.kind == ArgumentKind::Output && (is_min || is_extent)) answer = given->expr;
+    answered_[given] = answer; // For constraints that depend on one another in a circle.
+    if (!is_min && !is_extent && dimension > 0) {
+        answer = answered_field(index, field, dimension - 1) *
+                 max(answered_field(index, Op::BufferExtent, dimension - 1), 1);
+    } else if (own.required_min && (is_min || is_extent)) {
+        Expr is_needed = le(own.required_min, own.required_max);
+        if (argument.used) is_needed = both(argument.used, is_needed);
+        Expr needed =
+            is_min ? own.required_min : max(own.required_max + 1 - answered_field(index, Op::BufferMin, dimension), 0);
+        answer = select(is_needed, needed, answer);
+    }
+    Expr is_query = eq(argument.is_query->expr, 1);
+    answered_[given] = select(is_query, answer, given->expr);
+    if (const lang::Node &constraint = is_min ? constraints.min : is_extent ? constraints.extent : constraints.stride)
+        answer = Importer(*this).index(constraint);
+    return answered_[given] = select(is_query, answer, given->expr);
+}
+
+void Signature::answer_queries() {
+    is_answering_ = true;
+    for (int index = 0; index < int(parameters_.size()); index++) {
+        auto is_constrained = [](const lang::DimensionConstraint &d) { return d.min || d.extent || d.stride; };
+        if (std::ranges::none_of(parameters_[index]->dimensions, is_constrained)) continue;
+        for (int d = 0; ArgumentDimension &dimension : module_.arguments[index].dimensions) {
+            dimension.answered_min = answered_field(index, Op::BufferMin, d);
+            dimension.answered_extent = answered_field(index, Op::BufferExtent, d);
+            dimension.answered_stride = answered_field(index, Op::BufferStride, d++);
+        }
+    }
+    is_answering_ = false;
 }
 
 void Signature::declare_external(const std::string &name, SourceLocation where) {

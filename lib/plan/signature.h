@@ -23,6 +23,9 @@ public:
     ir::Buffer *buffer_of(int argument) const { return buffers_[argument]; }
     const lang::Parameter &parameter_of(int argument) const { return *parameters_[argument]; }
 
+    /// Once the required regions are known.
+    void answer_queries();
+
     /// Adds an assertion() to the module's checks.
     void require(ir::Expr condition, ErrorKind kind, SourceLocation where, std::vector<std::string> parts,
                  std::vector<ir::Expr> values = {});
@@ -35,6 +38,8 @@ public:
 private:
     void add_scalar(const lang::Parameter &parameter);
     void add_buffer(const lang::Parameter &parameter, ir::ArgumentKind kind, const std::string &name, int gpu_vector);
+    /// The field as it is after a bounds query.
+    ir::Expr answered_field(int argument, ir::Op field, int dimension);
     ir::Field new_field(const std::string &name, ir::Range possible, ir::Range assumed, int multiple, int buffer,
                         Assumed multiple_bit);
 
@@ -43,7 +48,8 @@ private:
     std::vector<const lang::Parameter *> parameters_;
     std::vector<ir::Buffer *> buffers_;
     llvm::DenseMap<const lang::Parameter *, int> arguments_;
-    llvm::DenseMap<const ir::Symbol *, ir::Expr> constrained_;
+    llvm::DenseMap<const ir::Symbol *, ir::Expr> constrained_, answered_;
+    bool is_answering_ = false; ///< Makes field_of() give answered_field().
     std::vector<ir::Stmt> checks_;
 };
 

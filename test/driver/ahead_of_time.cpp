@@ -1,5 +1,6 @@
 // Compiled pipelines, as C programs use them.
-#include "c_program.h"
+#include "checks.h"
+#include "support/c_program.h"
 
 namespace heddle::test {
 
@@ -102,6 +103,32 @@ TEST_CASE_METHOD(Library, "a compiled pipeline takes every shape, answers querie
             printf("%d %d\n", status == HEDDLE_ERROR_ARGUMENT, out[0]);
         })",
               "sums.a") == "0 wrong\n0 [5 11 1]\n1 1\n1 1\n1 77\n");
+}
+
+TEST_CASE_METHOD(Library, "the answer to a bounds query meets the buffers' constraints") {
+    ImageParam image(Int(32), 2, "image");
+    Func out("out");
+    out(x, y) = image(x + 3, y) + image(x + 4, y);
+    image.dim(0).set_min(0).set_stride(gain);
+    image.dim(1).set_bounds(0, 3).set_stride(1);
+    OutputImageParam result = out.output_buffer();
+    result.dim(0).set_extent((result.width() + 7) / 8 * 8);
+    result.dim(1).set_extent(image.height());
+    out.compile_to_static_library(path("out"), {image, gain}, "out", host);
+    CHECK(run(R"(
+        #include "out.h"
+        int main(void) {
+            halide_dimension_t from[2] = {{0}}, to[2] = {{2, 5, 1, 0}, {0, 1, 5, 0}};
+            halide_buffer_t image = {.type = {halide_type_int, 32, 1}, .dimensions = 2, .dim = from}, result = image;
+            result.dim = to;
+            if (out(&image, 3, &result)) return 1;
+            for (int d = 0; d < 2; d++) printf("[%d %d %d] ", from[d].min, from[d].extent, from[d].stride);
+            for (int d = 0; d < 2; d++) printf("[%d %d %d] ", to[d].min, to[d].extent, to[d].stride);
+            image.host = calloc(42, 4);
+            result.host = calloc(24, 4);
+            printf("%d\n", out(&image, 3, &result));
+        })",
+              "out.a") == "[0 14 3] [0 3 1] [2 8 1] [0 3 8] 0\n");
 }
 
 TEST_CASE_METHOD(Library, "a compiled pipeline runs with the caller's context") {
@@ -288,6 +315,50 @@ TEST_CASE_METHOD(Library, "a library for cuda holds its PTX, and needs the drive
         })",
                                    "gpu.a");
     CHECK(output == (host_supports_target_device(Target("host-cuda")) ? "3 129\n" : "device error\n"));
+}
+
+TEST_CASE_METHOD(Library, "a pipeline for cuda links beside one for the CPU, and replays from a CUDA graph") {
+    Func first, second;
+    first(x) = input(x) * gain;
+    second(x) = first(x) + first(x + 1);
+    first.compute_root().gpu_tile(x, Var(), 32);
+    second.gpu_tile(x, Var(), 32).compile_to_static_library(path("gpu"), {input, gain}, "on_gpu", Target("host-cuda"));
+    schedule_for_cpu();
+    f.compile_to_static_library(path("cpu"), {input, gain}, "on_cpu", host);
+    REQUIRE(build(R"(
+        #include "cpu.h"
+        #include "gpu.h"
+        #include <dlfcn.h>
+        #define DRIVER(name, ...) if (((int (*)())dlsym(driver, #name))(__VA_ARGS__)) return puts(#name), 1
+        #define CHECK(call) if (call) return puts(heddle_last_error()), 1
+        int main(void) {
+            static int in[1001], expected[1000], out[1000];
+            halide_buffer_t input = buffer_of(in, 0, 1001, 1), output = buffer_of(out, 0, 1000, 1);
+            CHECK(on_gpu(&input, 3, &output));
+            void *driver = dlopen("libcuda.so.1", RTLD_NOW), *graph, *executable;
+            heddle_context context = {0};
+            DRIVER(cuStreamCreate, &context.stream, 0);
+            CHECK(on_gpu_with_context(&context, &input, 3, &output));
+            DRIVER(cuStreamBeginCapture_v2, context.stream, 0);
+            CHECK(on_gpu_with_context(&context, &input, 3, &output));
+            DRIVER(cuStreamEndCapture, context.stream, &graph);
+            DRIVER(cuGraphInstantiateWithFlags, &executable, graph, 0ULL);
+            for (int round = 1; round <= 3; round++) {
+                for (int i = 0; i < 1001; i++) in[i] = i * round;
+                input.flags |= halide_buffer_flag_host_dirty;
+                CHECK(heddle_halide_copy(&input, HEDDLE_DEVICE, NULL));
+                DRIVER(cuGraphLaunch, executable, context.stream);
+                output.flags = halide_buffer_flag_device_dirty;
+                CHECK(heddle_halide_copy(&output, HEDDLE_HOST, NULL));
+                CHECK(on_cpu(&buffer_of(in, 0, 1001, 1), 3, &buffer_of(expected, 0, 1000, 1)));
+                printf("%d %d\n", out[999], memcmp(out, expected, sizeof out));
+            }
+        })",
+                  "cpu.a gpu.a")
+                .empty());
+    CHECK(shell("ldd program | grep -vcE 'vdso|ld-linux|lib(c|m|dl|pthread)[.]'; true") == "0\n");
+    if (!host_supports_target_device(Target("host-cuda"))) SKIP("no CUDA device");
+    CHECK(shell("./program") == "5997 0\n11994 0\n17991 0\n");
 }
 
 } // namespace heddle::test

@@ -1,5 +1,6 @@
 // What a Module says of itself, and the files that it writes or refuses to.
-#include "c_program.h"
+#include "checks.h"
+#include "support/c_program.h"
 
 namespace heddle::test {
 

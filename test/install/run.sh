@@ -1,12 +1,8 @@
 #!/bin/bash
 # run.sh BUILD LIBDIR COMPILER: installs Heddle, moves the installation, and uses it through CMake and pkg-config.
-set -euxo pipefail
 build=$1 libdir=$2
 export CXX=$3
-here=$(cd "$(dirname "$0")" && pwd)
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
+source "$(dirname "$0")/common.sh"
 
 cmake --install "$build" --prefix "$scratch/first" >/dev/null
 mv first moved

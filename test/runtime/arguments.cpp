@@ -142,10 +142,10 @@ TEST_CASE_METHOD(Call, "Regions are checked, and queries answered") {
     SECTION("query") {
         in.host = nullptr;
         CHECK(check() == HEDDLE_RT_BOUNDS_QUERY);
-        CHECK(heddle_rt_answer_query(nullptr, &signature, args, regions) == HEDDLE_OK);
+        CHECK(heddle_rt_answer_query(nullptr, &signature, args, regions, nullptr) == HEDDLE_OK);
         CHECK(std::tuple(in_shape[1].min, in_shape[1].extent, in_shape[1].stride) == std::tuple(-1, 6, 8));
         regions[3] = INT32_MIN;
-        CHECK(heddle_rt_answer_query(nullptr, &signature, args, regions) == HEDDLE_ERROR_BOUNDS);
+        CHECK(heddle_rt_answer_query(nullptr, &signature, args, regions, nullptr) == HEDDLE_ERROR_BOUNDS);
     }
 }
 

@@ -1,8 +1,10 @@
 // Coherence and launches: on a fake device, on the real CUDA driver, and on a mock of it.
 #include "devices.h"
+#include "runtime/ahead_of_time.h"
 
 #include <HalideRuntimeCuda.h>
 
+#include <dlfcn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -224,6 +226,63 @@ TEST_CASE("What the CUDA driver refuses is explained", "[driver][refusals]") {
     void *memory = nullptr;
     CHECK(heddle_rt_allocate_device(nullptr, "huge", 1, &too_many, 1, &memory) < 0);
     CHECK_THAT(heddle_last_error(), ContainsSubstring("bytes for \"huge\""));
+}
+
+TEST_CASE("Work runs in a CUDA context of the program's own", "[driver]") {
+    if (!has_cuda()) SKIP("no CUDA driver");
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW), *own = nullptr, *primary = nullptr, *popped = nullptr;
+    auto call = [&](const char *name, auto... arguments) {
+        REQUIRE(reinterpret_cast<int (*)(decltype(arguments)...)>(dlsym(driver, name))(arguments...) == 0);
+    };
+    call("cuDevicePrimaryCtxRetain", &primary, 0);
+    call("cuCtxCreate_v2", &own, 0U, 0);
+    call("cuCtxPopCurrent_v2", &popped);
+    Increment increment(heddle_cuda_interface());
+    int32_t &ordinal = increment.context.device_ordinal, again = -1;
+    CHECK((heddle_cuda_adopt_context(nullptr, primary, &again) == 0 && again == 0));
+    CHECK(heddle_cuda_adopt_context(nullptr, nullptr, &again) == HEDDLE_ERROR_ARGUMENT);
+    CHECK((heddle_cuda_adopt_context(nullptr, own, &ordinal) == 0 && ordinal > 0));
+    CHECK((heddle_cuda_adopt_context(nullptr, own, &again) == 0 && again == ordinal));
+    {
+        Buffer<int> data = ramp(5, 3);
+        increment(data);
+        Increment in_primary(heddle_cuda_interface());
+        in_primary(data);
+        CHECK(is_ramp(data, 2));
+    }
+    CHECK(heddle_cuda_forget_context(nullptr, own) == 0);
+    call("cuCtxDestroy_v2", own);
+    CHECK_THROWS_WITH(increment.launch({1, 1, 1, 1, 1, 1, 0}, nullptr, 1, 1), ContainsSubstring("no CUDA device"));
+}
+
+TEST_CASE("The process's handlers give a compiled pipeline its CUDA context and stream", "[driver]") {
+    if (!has_cuda()) SKIP("no CUDA driver");
+    static std::string events;
+    static void *primary;
+    const auto retain =
+        reinterpret_cast<int (*)(void **, int)>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuDevicePrimaryCtxRetain"));
+    REQUIRE(retain(&primary, 0) == 0);
+    halide_set_cuda_acquire_context([](void *user, void **context, bool) {
+        events += "acquire ";
+        *context = primary;
+        return *static_cast<int *>(user);
+    });
+    halide_set_cuda_get_stream([](void *, void *context, void **stream) {
+        *stream = &events;
+        return context == primary ? 0 : 1;
+    });
+    halide_set_cuda_release_context([](void *) { return events += "release ", 0; });
+    heddle_rt_pipeline pipeline{.version = HEDDLE_RT_VERSION, .uses_device = 1, .output_count = 1};
+    pipeline.fast = [](heddle_context *context, void **) { return events += context->stream ? "run " : "lost ", 0; };
+    int result = 0;
+    CHECK(heddle_rt_call(&pipeline, nullptr, &result, nullptr) == 0);
+    result = 7;
+    CHECK(heddle_rt_call(&pipeline, nullptr, &result, nullptr) == HEDDLE_ERROR_DEVICE);
+    CHECK_THAT(heddle_last_error(), ContainsSubstring("acquire_context returned 7"));
+    CHECK(events == "acquire run release acquire ");
+    halide_set_cuda_acquire_context(nullptr);
+    halide_set_cuda_get_stream(nullptr);
+    halide_set_cuda_release_context(nullptr);
 }
 
 TEST_CASE("A missing CUDA driver points to the emulator") {

@@ -1,7 +1,7 @@
 // A scratch folder in which C programs are built against compiled pipelines.
 #pragma once
 
-#include "checks.h"
+#include "support/catch.h"
 
 #include <filesystem>
 #include <fstream>
@@ -29,18 +29,28 @@ public:
         return read("log") + (status == 0 ? "" : "failed\n");
     }
 
+    void need(const std::string &program) const {
+        if (shell("command -v " + program).ends_with("failed\n")) SKIP("there is no " + program);
+    }
+
     /// Builds `source`, which may use buffer_of(), with those of the folder's files that `inputs` names; and runs it.
     std::string run(const std::string &source, const std::string &inputs) const {
+        const std::string errors = build(source, inputs);
+        return errors.empty() ? shell("./program") : errors;
+    }
+    /// Gives the compiler's output.
+    std::string build(const std::string &source, const std::string &inputs, const std::string &compiler = "cc") const {
         if (!std::filesystem::exists(include_folder() / "heddle/runtime.h")) SKIP("Heddle's headers are not here");
-        if (shell("cc --version").ends_with("failed\n")) SKIP("there is no C compiler");
+        need(compiler);
         std::ofstream(path("main.c")) << prelude << source;
-        return shell("cc -std=c11 -Wall -Wextra -Werror -Wl,--fatal-warnings -I'" + include_folder().string() +
-                     "' main.c " + inputs + " -lm -ldl -pthread -o program && ./program");
+        return shell(compiler + " -std=c11 -Wall -Wextra -Werror -Wl,--fatal-warnings -I'" + include_folder().string() +
+                     "' main.c " + inputs + " -lm -ldl -pthread -o program");
     }
 
     static std::filesystem::path include_folder() {
-        // A relative __FILE__ is from the build folder.
+        // A relative __FILE__ is from the build folder. A pack has the sources in that folder's place.
         const auto build = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+        if (exists(build / "include/heddle")) return build / "include";
         return (build / __FILE__).parent_path() / "../../include";
     }
 

@@ -10,7 +10,7 @@ SEARCH_PATH = [ROOT / folder for folder in ("include", "include/halide", "lib", 
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')
 
 # A folder of lib/ may include those before it.
-LAYERS = ["support", "ir", "arith", "lang", "plan", "gpu", "lower", "codegen", "emulator", "evaluate", "driver"]
+LAYERS = ["support", "ir", "arith", "lang", "plan", "gpu", "lower", "codegen", "emulator", "evaluate", "driver", "generator"]
 # The evaluator is the reference for the rest, so it shares no code with them.
 EVALUATOR_MAY_USE = ("lib/evaluate/", "lib/support/", "lib/lang/", "lib/ir/type.h", "lib/ir/op.h")
 LLVM_USERS = ("lib/codegen/", "lib/emulator/", "lib/driver/", "test/")

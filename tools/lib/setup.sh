@@ -5,6 +5,9 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build=$root/build
 venv=$build/venv
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+# For the AArch64 runtime, which the compiler carries.
+cross_packages=()
+[[ $(uname -m) != x86_64 ]] || cross_packages=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 
 fail() {
     echo "$(basename "$0"): $*" >&2
@@ -52,7 +55,7 @@ quietly() {
 # configure [CMAKE OPTION...]
 configure() {
     need_packages g++ cmake ninja-build ccache lld pkg-config llvm-22-dev zlib1g-dev libzstd-dev libfmt-dev \
-        libboost-context-dev libpng-dev libjpeg-dev catch2 python3
+        libboost-context-dev libpng-dev libjpeg-dev catch2 python3 "${cross_packages[@]}"
     if [[ ! -f $build/CMakeCache.txt ]]; then
         quietly cmake -G Ninja -S "$root" -B "$build" "$@"
     elif (($#)) || [[ ! -f $build/compile_commands.json ]]; then

@@ -41,6 +41,14 @@ CUresult cuGetErrorString(CUresult error, const char **text) { *text = "refused"
 CUresult cuDeviceGetCount(int *count) { *count = 1; return CUDA_SUCCESS; }
 CUresult cuDeviceGet(CUdevice *device, int ordinal) { *device = ordinal; return CUDA_SUCCESS; }
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) { *context = (CUcontext)&object; return CUDA_SUCCESS; }
+CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags, int *active) { *active = 1; return CUDA_SUCCESS; }
+__attribute__((visibility("default"))) CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device) {
+    *context = current = (CUcontext)&shared_limit;
+    return CUDA_SUCCESS;
+}
+CUresult cuCtxDestroy(CUcontext context) { return current == context ? CUDA_ERROR_INVALID_CONTEXT : CUDA_SUCCESS; }
+CUresult cuCtxGetDevice(CUdevice *device) { IN_CONTEXT(1, *device = 0); }
+CUresult cuMemPoolDestroy(CUmemoryPool pool) { IN_CONTEXT(pool, ); }
 CUresult cuCtxGetCurrent(CUcontext *context) { *context = current; return CUDA_SUCCESS; }
 CUresult cuCtxSetCurrent(CUcontext context) { current = context; return CUDA_SUCCESS; }
 CUresult cuCtxPushCurrent(CUcontext context) { current = context; return CUDA_SUCCESS; }

@@ -1,0 +1,2 @@
+include(${CMAKE_CURRENT_LIST_DIR}/HeddleTargets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/HeddleFunctions.cmake)

@@ -1,0 +1,27 @@
+// What a generator executable is asked to do.
+#pragma once
+
+#include <heddle/generator.h>
+
+#include <set>
+
+namespace heddle::generator {
+
+struct CommandLine {
+    bool wants_help = false, is_verbose = false;
+    std::string generator, function, file_base, runtime, folder;
+    std::set<OutputFileType> outputs;
+    std::vector<std::string> plugins;
+    int timeout_seconds = 0; ///< 0 for none.
+    std::vector<Target> targets;
+    std::vector<std::string> target_texts; ///< As they were typed.
+    AutoschedulerParams autoscheduler;
+    GeneratorParamsMap settings;
+};
+
+CommandLine parse_command_line(const std::vector<std::string> &words);
+std::string usage(const std::string &program);
+/// With its dot.
+const char *extension_of(OutputFileType type);
+
+} // namespace heddle::generator

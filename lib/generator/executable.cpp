@@ -1,0 +1,125 @@
+// The work of a generator executable. It makes every file in memory first, so a failure changes none.
+#include "driver/c_interface.h"
+#include "driver/module_parts.h"
+#include "driver/multitarget.h"
+#include "generator/command_line.h"
+#include "support/diagnostics.h"
+
+#include <dlfcn.h>
+
+#include <filesystem>
+#include <future>
+#include <iostream>
+
+namespace heddle {
+
+namespace {
+
+using generator::CommandLine;
+using Filenames = std::map<OutputFileType, std::string>;
+
+/// Ends the process if it outlives its time. It must not live while files are written.
+class Deadline {
+public:
+    explicit Deadline(int seconds) {
+        if (seconds == 0) return;
+        watcher_ = std::thread([seconds, met = met_.get_future()] {
+            if (met.wait_for(std::chrono::seconds(seconds)) == std::future_status::ready) return;
+            std::cerr << "The generator did not finish in " << seconds << " s.\nRaise -t, or give 0 for no limit.\n";
+            std::_Exit(1);
+        });
+    }
+    ~Deadline() {
+        met_.set_value();
+        if (watcher_.joinable()) watcher_.join();
+    }
+    Deadline(const Deadline &) = delete;
+    Deadline &operator=(const Deadline &) = delete;
+
+private:
+    std::promise<void> met_;
+    std::thread watcher_;
+};
+
+void load_plugin(const std::string &name) {
+    // Halide's autoschedulers are built against Halide. What counts is the one that `autoscheduler=` names.
+    if (name.empty() || name.find("autoschedule_") != std::string::npos) return;
+    if (dlopen(name.c_str(), RTLD_NOW | RTLD_GLOBAL)) return;
+    refuse(ErrorKind::File, {}, fmt::format("Cannot load the plug-in: {}", dlerror()),
+           "Give -p the path of a shared library that was built against Heddle.");
+}
+
+std::string path_of(const CommandLine &line, const std::string &base, OutputFileType type) {
+    return (std::filesystem::path(line.folder) / (base + generator::extension_of(type))).string();
+}
+
+std::string chosen_generator(const CommandLine &line) {
+    if (!line.generator.empty() || !line.runtime.empty()) return line.generator;
+    const std::vector<std::string> names = GeneratorRegistry::enumerate();
+    if (names.size() == 1) return names[0];
+    refuse(ErrorKind::Argument, {}, "No generator is named.",
+           fmt::format("Pass -g and one of: {}.", names.empty() ? "none is registered" : join(names)));
+}
+
+std::vector<driver::File> runtime_files(const CommandLine &line) {
+    Filenames filenames;
+    for (const OutputFileType type : {OutputFileType::object, OutputFileType::static_library}) {
+        if (line.outputs.contains(type)) filenames[type] = path_of(line, line.runtime, type);
+    }
+    if (filenames.empty())
+        refuse(ErrorKind::Argument, {}, "-r has no file to write.", "Add object or static_library to -e.");
+    return driver::runtime_files(filenames, line.targets.back(), {});
+}
+
+std::vector<driver::File> pipeline_files(const CommandLine &line, const std::string &name) {
+    const auto factory = [&](const std::string &function, const Target &target) {
+        const auto generator = GeneratorRegistry::create(name, GeneratorContext(target, line.autoscheduler), {});
+        generator->set_generatorparam_values(line.settings, {});
+        return generator->build_module(function, {});
+    };
+    const std::string function = driver::choose_function_name(line.function, name, {});
+    Filenames filenames;
+    for (const OutputFileType type : line.outputs)
+        filenames[type] = path_of(line, line.file_base.empty() ? function : line.file_base, type);
+    return driver::multitarget_files(function, filenames, line.targets, line.target_texts, factory, {});
+}
+
+void run(const CommandLine &line) {
+    std::vector<driver::File> files;
+    {
+        const Deadline deadline(line.timeout_seconds);
+        for (const std::string &plugin : line.plugins) load_plugin(plugin);
+        const std::string name = chosen_generator(line);
+        if (name.empty() && !line.settings.empty()) {
+            refuse(ErrorKind::Argument, {},
+                   fmt::format("\"{}\" is set, but no generator is named.", line.settings.begin()->first), "Pass -g.");
+        }
+        if (!name.empty()) files = pipeline_files(line, name);
+        if (!line.runtime.empty()) std::ranges::move(runtime_files(line), std::back_inserter(files));
+    }
+    std::error_code reported_below;
+    std::filesystem::create_directories(line.folder, reported_below);
+    driver::write_files(files, {});
+    for (const driver::File &file : files) {
+        if (line.is_verbose) std::cout << file.name << '\n';
+    }
+}
+
+} // namespace
+
+int generate_filter_main(int argc, char **argv) {
+    try {
+        const CommandLine line = generator::parse_command_line({argv + std::min(argc, 1), argv + argc});
+        if (line.wants_help) {
+            (argc > 1 ? std::cout : std::cerr) << generator::usage(argc > 0 ? argv[0] : "generator");
+            return argc > 1 ? 0 : 1;
+        }
+        run(line);
+        return 0;
+    } catch (const std::exception &error) {
+        std::cerr << error.what() << '\n';
+        return 1;
+    }
+}
+
+} // namespace heddle
