@@ -10,37 +10,36 @@ namespace {
 
 using namespace Halide;
 
-struct Blur {
-    ImageParam input{UInt(16), 2, "input"};
-    Func across{"across"}, output{"blurred"};
+struct Blur : Generator<Blur> {
+    GeneratorParam<bool> slides{"slides", false};
+    GeneratorParam<int> columns{"columns", 4}, rows{"rows", 0}; // Of a thread's tile or a strip; 0 for the best.
+    Input<Buffer<uint16_t, 2>> input{"input"};
+    Output<Buffer<uint16_t, 2>> output{"output"};
+    Func across{"across"};
     Var x{"x"}, y{"y"}, xi{"xi"}, yi{"yi"}, tx{"tx"}, ty{"ty"};
 
-    Blur() {
+    void generate() {
         across(x, y) = (input(x, y) + input(x + 1, y) + input(x + 2, y)) / 3;
         output(x, y) = (across(x, y) + across(x, y + 1) + across(x, y + 2)) / 3;
     }
 
-    /// Parallel strips. Down each one, the first pass makes one new row for each row of the second.
-    Program sliding(const Target &target, int rows) {
-        int lanes = target.natural_vector_size<uint16_t>();
-        output.split(y, y, yi, rows).parallel(y).vectorize(x, lanes);
-        across.store_at(output, y).compute_at(output, yi).vectorize(x, lanes);
-        return {{input}, output};
-    }
-
-    /// Parallel strips of tiles one vector wide, which keep the first pass in registers.
-    Program in_registers(const Target &target, int rows) {
-        int lanes = target.natural_vector_size<uint16_t>();
-        output.tile(x, y, xi, yi, lanes, rows).vectorize(xi).unroll(yi).parallel(y, 32 / rows);
-        across.compute_at(output, x).vectorize(x).unroll(y);
-        return {{input}, output};
-    }
-
-    /// Each thread makes a small tile, and keeps the first pass in registers.
-    Program per_thread(int width, int rows, int threads) {
-        output.tile(x, y, xi, yi, width, rows).vectorize(xi).unroll(yi).gpu_tile(x, y, tx, ty, threads, 1);
-        across.compute_at(output, tx).vectorize(x).unroll(y);
-        return {{input}, output};
+    void schedule() {
+        if (using_autoscheduler()) return;
+        const int lanes = natural_vector_size<uint16_t>();
+        const int height = rows > 0 ? rows.value() : get_target().has_gpu_feature() ? 4 : slides ? 32 : 8;
+        if (get_target().has_gpu_feature()) {
+            // Each thread makes a small tile, and keeps the first pass in registers.
+            output.tile(x, y, xi, yi, columns, height).vectorize(xi).unroll(yi).gpu_tile(x, y, tx, ty, 128, 1);
+            across.compute_at(output, tx).vectorize(x).unroll(y);
+        } else if (slides) {
+            // Parallel strips. Down each one, the first pass makes one new row for each row of the second.
+            output.split(y, y, yi, height).parallel(y).vectorize(x, lanes);
+            across.store_at(output, y).compute_at(output, yi).vectorize(x, lanes);
+        } else {
+            // Parallel strips of tiles one vector wide, which keep the first pass in registers.
+            output.tile(x, y, xi, yi, lanes, height).vectorize(xi).unroll(yi).parallel(y, std::max(32 / height, 1));
+            across.compute_at(output, x).vectorize(x).unroll(y);
+        }
     }
 };
 
@@ -60,7 +59,7 @@ Setting sized(int width, int height) {
     constexpr int margin = 16; // Two samples would do; this keeps the rows aligned, as image libraries do.
     Setting setting;
     setting.inputs = {{UInt(16), {width + margin, height + 2}, 1 << 14}};
-    setting.output = {UInt(16), {width, height}};
+    setting.output = {UInt(16), {width, height}, 1 << 14};
     return setting;
 }
 
@@ -69,20 +68,15 @@ Setting sized(int width, int height) {
 Workload blur() {
     Setting cpu = sized(1536, 2560);
     cpu.peers = {"halide"};
-    cpu.variants = {
-        {"registers8", [](const Target &target) { return Blur().in_registers(target, 8); }},
-        {"registers4", [](const Target &target) { return Blur().in_registers(target, 4); }},
-        {"sliding", [](const Target &target) { return Blur().sliding(target, 32); }},
-    };
+    cpu.variants = {generated("blur", "registers8"), generated("blur", "registers4", {{"rows", "4"}}),
+                    generated("blur", "sliding", {{"slides", "true"}})};
     Setting cuda = sized(8192, 8192);
     cuda.peers = {"halide", "copy"};
-    cuda.variants = {
-        {"4x4", [](const Target &) { return Blur().per_thread(4, 4, 128); }},
-        {"2x8", [](const Target &) { return Blur().per_thread(2, 8, 128); }},
-        {"4x8", [](const Target &) { return Blur().per_thread(4, 8, 128); }},
-        {"8x4", [](const Target &) { return Blur().per_thread(8, 4, 128); }},
-    };
+    cuda.variants = {generated("blur", "4x4"), generated("blur", "2x8", {{"columns", "2"}, {"rows", "8"}}),
+                     generated("blur", "4x8", {{"rows", "8"}}), generated("blur", "8x4", {{"columns", "8"}})};
     return {"blur", cpu, cuda, sized, reference};
 }
 
 } // namespace apps
+
+HALIDE_REGISTER_GENERATOR(apps::Blur, blur)

@@ -14,7 +14,6 @@ using namespace Halide;
 
 constexpr int radius = 3;
 constexpr double sigma = 1.5;
-constexpr std::array<float, 3> luma = {0.299f, 0.587f, 0.114f};
 constexpr float darkest = 1.0f / 256; // The smallest divisor, so that black stays black.
 
 /// The Gaussian's weights, by distance from the centre.
@@ -34,9 +33,15 @@ Expr smooth(const std::function<Expr(int offset)> &tap) {
     return total;
 }
 
-struct Unsharp {
-    ImageParam input{Float(32), 3, "input"};
-    Func grey{"grey"}, down{"down"}, ratio{"ratio"}, output{"sharpened"};
+enum class Plan { Best, Columns, None };
+
+struct Unsharp : Generator<Unsharp> {
+    GeneratorParam<Plan> plan{
+        "plan", Plan::Best, {{"best", Plan::Best}, {"columns", Plan::Columns}, {"none", Plan::None}}};
+    GeneratorParam<int> tile_width{"tile_width", 128}, tile_rows{"tile_rows", 32}; // Of strips and of columns.
+    Input<Buffer<float, 3>> input{"input"};
+    Output<Buffer<float, 3>> output{"output"};
+    Func grey{"grey"}, down{"down"}, ratio{"ratio"};
     Var x{"x"}, y{"y"}, c{"c"}, xi{"xi"}, yi{"yi"}, yo{"yo"}, ty{"ty"};
 
     template <typename Image>
@@ -44,7 +49,7 @@ struct Unsharp {
         return luma[0] * image(x, y, 0) + luma[1] * image(x, y, 1) + luma[2] * image(x, y, 2);
     }
 
-    Unsharp() {
+    void generate() {
         Func extended = BoundaryConditions::repeat_edge(input);
         grey(x, y) = brightness(extended);
         down(x, y) = smooth([&](int i) -> Expr { return grey(x, y + i); });
@@ -54,36 +59,39 @@ struct Unsharp {
         output(x, y, c) = ratio(x, y) * input(x, y, c);
     }
 
+    void schedule() {
+        if (using_autoscheduler() || plan == Plan::None) return;
+        if (plan == Plan::Columns) return columns(tile_width, tile_rows);
+        get_target().has_gpu_feature() ? staged(64, 16, 4) : strips(tile_rows);
+    }
+
     /// Parallel strips, down which the brightness slides. The rest is made a row or a vector at a time.
-    Program strips(const Target &target, int rows) {
-        int lanes = target.natural_vector_size<float>();
+    void strips(int rows) {
+        int lanes = natural_vector_size<float>();
         output.bound(c, 0, 3).split(y, y, yi, rows).split(x, x, xi, lanes).reorder(xi, c, x, yi, y);
         output.vectorize(xi).unroll(c).parallel(y);
         grey.store_at(output, y).compute_at(output, yi).vectorize(x, lanes);
         down.store_at(output, y).compute_at(output, yi).vectorize(x, lanes);
         ratio.compute_at(output, x).vectorize(x);
-        return {{input}, output};
     }
 
     /// Each thread takes a column of a tile: it blurs it downwards in registers, then shares it with its neighbours.
-    Program columns(int width, int rows) {
+    void columns(int width, int rows) {
         output.bound(c, 0, 3).tile(x, y, xi, yi, width, rows).reorder(c, yi, xi, x, y);
         output.unroll(c).unroll(yi).gpu_threads(xi).gpu_blocks(x, y);
         down.compute_at(output, x).reorder(y, x).unroll(y).gpu_threads(x);
         grey.compute_at(down, x).unroll(y);
         ratio.compute_at(output, yi);
-        return {{input}, output};
     }
 
     /// Both the brightness and its downward blur are staged in shared memory. A thread takes `rows` rows of each.
-    Program staged(int width, int height, int rows) {
+    void staged(int width, int height, int rows) {
         output.bound(c, 0, 3).tile(x, y, xi, yo, width, height).split(yo, ty, yi, rows).reorder(c, yi, xi, ty, x, y);
         output.unroll(c).unroll(yi).gpu_threads(xi, ty).gpu_blocks(x, y);
         down.compute_at(output, x).split(y, ty, yi, rows).reorder(yi, x, ty).unroll(yi).gpu_threads(x, ty);
         int threads = height / rows, grey_rows = (height + 2 * radius + threads - 1) / threads;
         grey.compute_at(output, x).split(y, ty, yi, grey_rows).reorder(yi, x, ty).unroll(yi).gpu_threads(x, ty);
         ratio.compute_at(output, yi);
-        return {{input}, output};
     }
 };
 
@@ -117,27 +125,17 @@ Setting sized(int width, int height) {
 
 } // namespace
 
-Program unsharp_algorithm() {
-    Unsharp app;
-    return {{app.input}, app.output};
-}
-
 Workload unsharp() {
-    Setting cpu = sized(1536, 2560);
-    cpu.peers = {"halide"};
-    Setting cuda = cpu;
-    cpu.variants = {
-        {"strips32", [](const Target &target) { return Unsharp().strips(target, 32); }},
-        {"strips64", [](const Target &target) { return Unsharp().strips(target, 64); }},
-    };
-    cuda.variants = {
-        {"staged64x16", [](const Target &) { return Unsharp().staged(64, 16, 4); }},
-        {"columns128x8", [](const Target &) { return Unsharp().columns(128, 8); }},
-        {"columns128x4", [](const Target &) { return Unsharp().columns(128, 4); }},
-        {"columns256x8", [](const Target &) { return Unsharp().columns(256, 8); }},
-        {"columns128x16", [](const Target &) { return Unsharp().columns(128, 16); }},
-    };
-    return {"unsharp", cpu, cuda, sized, reference, {1e-4}};
+    Workload app = image_app("unsharp", sized, 1536, 2560, reference, {1e-4});
+    app.cpu.variants.push_back(generated("unsharp", "strips64", {{"tile_rows", "64"}}));
+    for (const auto &[width, rows] : {std::pair("128", "8"), {"128", "4"}, {"256", "8"}, {"128", "16"}}) {
+        app.cuda.variants.push_back(generated("unsharp", std::string("columns") + width + 'x' + rows,
+                                              {{"plan", "columns"}, {"tile_width", width}, {"tile_rows", rows}}));
+    }
+    app.cuda.variants[1].is_finalist = true;
+    return app;
 }
 
 } // namespace apps
+
+HALIDE_REGISTER_GENERATOR(apps::Unsharp, unsharp)

@@ -11,10 +11,8 @@
 namespace apps {
 
 struct Program {
-    std::vector<Halide::ImageParam> inputs;
+    std::vector<Halide::Argument> inputs;
     Halide::Func output;
-
-    std::vector<Halide::Argument> arguments() const { return {inputs.begin(), inputs.end()}; }
 };
 
 /// One schedule of an app. The name becomes part of a symbol.
@@ -22,13 +20,16 @@ struct Variant {
     std::string name;
     std::function<Program(const Halide::Target &)> build;
     bool heddle_only = false; ///< Halide does not compile it.
+    bool is_finalist = false; ///< It may be either side's best, so it is always timed.
 };
 
 /// A dense array, innermost dimension first.
 struct Shape {
     Halide::Type type;
     std::vector<int> extents;
-    double limit = 1; ///< Random inputs lie in [0, limit).
+    double limit = 1;        ///< Samples lie in [0, limit), which in a picture is from black to white.
+    double random_share = 1; ///< Of that range, what random inputs cover.
+    bool is_signed = false;  ///< Random inputs reach as far below 0.
 };
 
 /// A workload on one kind of target. Without variants, it is not run there.
@@ -51,6 +52,9 @@ struct Tolerance {
     double relative = 0, least_magnitude = 1;
 };
 
+/// How an app's arrays hold a picture: as (x, y[, c]), as a Bayer mosaic in the input, or as (c, x, y, n).
+enum class Layout { Planar, Mosaic, Features };
+
 struct Workload {
     std::string name;
     Setting cpu, cuda;
@@ -59,7 +63,24 @@ struct Workload {
     /// Computed in plain C++ from the inputs' data, which must outlive the result.
     std::function<Expected(const Setting &, const std::vector<const void *> &inputs)> reference;
     Tolerance tolerance;
+
+    Layout layout = Layout::Planar;
+    double shrinks_by = 1; ///< The input's size over the output's.
+    /// The output sizes that tests give the emulator, which is slow.
+    std::vector<std::pair<int, int>> emulated_sizes = {{1, 1}, {5, 3}, {256, 32}, {301, 70}};
 };
+
+/// The weights of red, green and blue in brightness.
+inline constexpr float luma[] = {0.299f, 0.587f, 0.114f};
+
+/// The registered generator of that name, with these settings.
+Variant generated(const std::string &generator, const std::string &name,
+                  const Halide::GeneratorParamsMap &settings = {});
+Program build_program(Halide::Internal::AbstractGenerator &generator);
+
+/// The app whose generator is registered as `name`, with its default settings on both targets.
+Workload image_app(const std::string &name, decltype(Workload::sized) sized, int width, int height,
+                   decltype(Workload::reference) reference, Tolerance tolerance);
 
 /// The name of a variant's function in the library that Halide builds.
 inline std::string halide_symbol(const Workload &workload, bool cuda, const Variant &variant) {
@@ -68,12 +89,21 @@ inline std::string halide_symbol(const Workload &workload, bool cuda, const Vari
 
 Workload blur();
 Workload unsharp();
+Workload harris();
+Workload equalize();
+Workload bilateral_grid();
+Workload local_laplacian();
+Workload camera_pipe();
+Workload nl_means();
+Workload iir_blur();
+Workload max_filter();
+Workload stencil_chain();
+Workload resize();
+Workload conv_layer();
 
 inline std::vector<Workload> portable_workloads() {
-    return {blur(), unsharp()};
+    return {blur(),     unsharp(),  harris(),     equalize(),      bilateral_grid(), local_laplacian(), camera_pipe(),
+            nl_means(), iir_blur(), max_filter(), stencil_chain(), resize(),         conv_layer()};
 }
-
-/// The unsharp mask with no schedule.
-Program unsharp_algorithm();
 
 } // namespace apps

@@ -27,4 +27,5 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=
                     -ffunction-sections -fdata-sections -fno-semantic-interposition)
 include(CheckLinkerFlag)
 check_linker_flag(CXX -fuse-ld=lld HEDDLE_HAS_LLD)
-add_link_options($<$<BOOL:${HEDDLE_HAS_LLD}>:-fuse-ld=lld> LINKER:--gc-sections LINKER:--as-needed)
+add_link_options($<$<BOOL:${HEDDLE_HAS_LLD}>:-fuse-ld=lld> LINKER:--gc-sections LINKER:--as-needed
+                 LINKER:--build-id) # The cache on disk is keyed by it.

@@ -19,7 +19,7 @@ static _Alignas(HOST_ALIGNMENT) uint8_t no_elements;
 static void release(extern_call *call) {
     for (int64_t i = 0; i < call->count; ++i)
         if (call->buffers[i].device) heddle_halide_device_free(&call->buffers[i]);
-    heddle_cached_free(call);
+    if (call->mode != HEDDLE_RT_EXTERN_QUERY) heddle_cached_free(call);
 }
 
 static int describe(heddle_context *context, const extern_call *call, const view *from, halide_buffer_t *to) {
@@ -48,14 +48,14 @@ static int describe(heddle_context *context, const extern_call *call, const view
     return status;
 }
 
-int heddle_rt_begin_extern(heddle_context *context, int64_t *words, const heddle_rt_lanes *lanes) {
-    (void)lanes;
+/// Without `room`, the call's record is allocated.
+static int begin(heddle_context *context, int64_t *words, void *room) {
     const int64_t count = words[2];
     size_t bytes = sizeof(extern_call) + (size_t)count * sizeof(halide_buffer_t);
     const view *from = (const view *)(words + 3);
     for (int64_t i = 0; i < count; ++i, from = next_view(from))
         bytes += (size_t)from->dimensions * sizeof(halide_dimension_t);
-    extern_call *call = heddle_cached_allocate(bytes);
+    extern_call *call = room ? room : heddle_cached_allocate(bytes);
     if (!call) return heddle_rt_fail(context, HEDDLE_ERROR_RESOURCE, "There is no memory to call an extern stage.");
     memset(call, 0, bytes);
     *call = (extern_call){word_pointer(words[0]), NULL, words[1], count};
@@ -73,6 +73,19 @@ int heddle_rt_begin_extern(heddle_context *context, int64_t *words, const heddle
     for (int64_t i = 0; i < count; ++i) words[1 + i] = (int64_t)(intptr_t)&call->buffers[i];
     call->outer_scope = heddle_rt_enter_extern(context);
     return HEDDLE_OK;
+}
+
+int heddle_rt_begin_extern(heddle_context *context, int64_t *words, const heddle_rt_lanes *lanes) {
+    (void)lanes;
+    return begin(context, words, NULL);
+}
+
+int heddle_rt_begin_query(heddle_context *context, int64_t *words, void *room) {
+    _Static_assert(sizeof(extern_call) <= 3 * HEDDLE_RT_QUERY_BYTES_PER_WORD &&
+                       sizeof(halide_buffer_t) <= sizeof(view) / 8 * HEDDLE_RT_QUERY_BYTES_PER_WORD &&
+                       sizeof(halide_dimension_t) <= sizeof(view_dimension) / 8 * HEDDLE_RT_QUERY_BYTES_PER_WORD,
+                   "the room for a query");
+    return begin(context, words, room);
 }
 
 int heddle_rt_end_extern(heddle_context *context, int64_t *words, const heddle_rt_lanes *lanes) {

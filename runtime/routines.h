@@ -38,6 +38,10 @@ enum { HEDDLE_RT_EXTERN_HOST, HEDDLE_RT_EXTERN_DEVICE, HEDDLE_RT_EXTERN_QUERY };
 HEDDLE_API heddle_rt_routine heddle_rt_begin_extern;
 /// (call, what the function returned, its name, how many of the buffers are outputs)
 HEDDLE_API heddle_rt_routine heddle_rt_end_extern;
+enum { HEDDLE_RT_QUERY_BYTES_PER_WORD = 24 };
+/// heddle_rt_begin_extern for a bounds query, which is an expression and so must not run out of memory: the caller
+/// gives it `room`, of that many bytes for each word.
+HEDDLE_API int heddle_rt_begin_query(heddle_context *context, int64_t *words, void *room);
 /// `answer` gets `returned`, and if that is 0, each buffer's mins and extents in pairs.
 HEDDLE_API void heddle_rt_end_query(void *call, int32_t returned, int32_t *answer);
 HEDDLE_API void *heddle_rt_user_context(heddle_context *context);

@@ -21,6 +21,7 @@ static const struct {
     SYMBOL(heddle_rt_assumptions_failed),
     SYMBOL(heddle_rt_await),
     SYMBOL(heddle_rt_begin_extern),
+    SYMBOL(heddle_rt_begin_query),
     SYMBOL(heddle_rt_cancel),
     SYMBOL(heddle_rt_check_alignment),
     SYMBOL(heddle_rt_check_arguments),

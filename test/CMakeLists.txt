@@ -55,7 +55,7 @@ foreach(suite IN LISTS suites)
                          PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS ${suite})
 endforeach()
 target_link_libraries(test_apps_objects PUBLIC heddle_apps)
-add_dependencies(test_apps heddle_demo)
+add_dependencies(test_apps heddle_demo heddle_app)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/main.cpp)
     heddle_add_test_library(heddle_fuzz_main OBJECT fuzz/main.cpp)

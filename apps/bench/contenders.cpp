@@ -25,11 +25,6 @@ Function *library_function(const std::string &path, const std::string &symbol) {
     return reinterpret_cast<Function *>(function);
 }
 
-template <typename Function>
-Function *halide_function(const Trial &trial, const std::string &symbol) {
-    return library_function<Function>(trial.options.halide_library, symbol);
-}
-
 struct Addresses {
     uint64_t input, output;
 };
@@ -42,11 +37,13 @@ std::vector<Addresses> device_addresses(Trial &trial) {
     return addresses;
 }
 
-Contender halide_peer(Trial &trial, const Variant &variant) {
-    auto *pipeline = halide_function<int(void **)>(trial, halide_symbol(trial.workload, trial.cuda, variant) + "_argv");
-    auto *wrap = halide_function<decltype(peer_wrap)>(trial, "peer_wrap");
-    auto *unwrap = halide_function<decltype(peer_unwrap)>(trial, "peer_unwrap");
-    if (trial.cuda) halide_function<decltype(peer_use_cuda_context)>(trial, "peer_use_cuda_context")(cuda::context());
+Contender halide_peer(Trial &trial, const std::string &library, const Variant &variant) {
+    auto *pipeline =
+        library_function<int(void **)>(library, halide_symbol(trial.workload, trial.cuda, variant) + "_argv");
+    auto *wrap = library_function<decltype(peer_wrap)>(library, "peer_wrap");
+    auto *unwrap = library_function<decltype(peer_unwrap)>(library, "peer_unwrap");
+    if (trial.cuda)
+        library_function<decltype(peer_use_cuda_context)>(library, "peer_use_cuda_context")(cuda::context());
 
     std::vector<std::shared_ptr<void>> owners;
     std::vector<std::vector<void *>> arguments;
@@ -120,7 +117,7 @@ Contender heddle_contender(Trial &trial, const Variant &variant, bool fast_math)
     Halide::Target target(trial.cuda ? "host-cuda" : "host");
     target.set_feature(Halide::Target::FastMath, fast_math);
     Program program = variant.build(target);
-    Halide::Callable callable = program.output.compile_to_callable(program.arguments(), target);
+    Halide::Callable callable = program.output.compile_to_callable(program.inputs, target);
     return {fast_math ? "heddle with fast_math" : "heddle",
             [&trial, callable](size_t set) { trial.sets[set].run(callable); }};
 }
@@ -130,7 +127,8 @@ std::optional<Contender> peer_contender(const std::string &peer, Trial &trial, c
     if (peer == "driver") return driver_peer(trial);
     if (peer == "cub" && !trial.options.cub_library.empty()) return cub_peer(trial);
     if (peer == "halide" && !trial.options.halide_library.empty() && !variant.heddle_only)
-        return halide_peer(trial, variant);
+        return halide_peer(trial, trial.options.halide_library, variant);
+    if (peer == "adams2019") return halide_peer(trial, trial.options.adams_library, trial.setting().variants[0]);
     return std::nullopt;
 }
 

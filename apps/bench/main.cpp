@@ -1,5 +1,7 @@
 // The program behind tools/bench, which passes it the paths of the peers. Each workload is timed by a new copy of it,
 // so that one that crashes, or leaves the GPU's context unusable, does not take the others with it.
+#include "bench/compile_times.h"
+#include "bench/growth.h"
 #include "bench/large_programs.h"
 #include "bench/measure.h"
 #include "bench/process.h"
@@ -52,9 +54,13 @@ public:
             time_workload(workload, false);
             if (has_gpu) time_workload(workload, true);
         }
-        if (options_.wants(first_compile, "cpu")) time_first_compile();
+        time_compilation(has_gpu);
         for (const std::string &name : large_programs())
             if (options_.wants(name, "cpu") && !run_worker({.name = name}, false, {name})) failures_.push_back(name);
+        for (const Workload &app : portable_workloads()) {
+            const std::string name = growth_prefix + app.name;
+            if (options_.wants(name, "cpu") && !run_worker(app, false, {name})) failures_.push_back(name);
+        }
 
         print_table(results_);
         for (const std::string &failure : failures_) std::cout << "FAILED, as reported above: " << failure << '\n';
@@ -114,8 +120,9 @@ private:
     }
 
     bool run_worker(const Workload &workload, bool cuda, std::vector<std::string> words) {
-        words.insert(words.begin(), {self_, "--worker", "--target", cuda ? "cuda" : "cpu", "--halide",
-                                     options_.halide_library, "--cub", options_.cub_library});
+        words.insert(words.begin(),
+                     {self_, "--worker", "--target", cuda ? "cuda" : "cpu", "--halide", options_.halide_library,
+                      "--adams", options_.adams_library, "--cub", options_.cub_library});
         if (options_.no_peers) words.emplace_back("--no-peers");
         Finished worker = run_program(words);
         std::istringstream lines(worker.output);
@@ -129,12 +136,21 @@ private:
         return worker.succeeded;
     }
 
-    void time_first_compile() {
-        if (options_.halide_first_compile.empty() || options_.no_peers)
-            std::cout << first_compile << " is skipped: it needs Halide's compiler\n";
-        else
-            results_.push_back(measure_first_compile(fs::path(self_).replace_filename("heddle_first_compile"),
-                                                     options_.halide_first_compile));
+    void time_compilation(bool has_gpu) {
+        const CompileTimers timers{fs::path(self_).replace_filename("heddle_compile_time"),
+                                   options_.halide_compile_time};
+        auto is_timed = [&](const std::string &name, bool cuda) {
+            if (!options_.wants(name, cuda ? "cuda" : "cpu") || (cuda && !has_gpu)) return false;
+            if (!timers.halide.empty() && !options_.no_peers) return true;
+            std::cout << name << " is skipped: it needs Halide's compiler\n";
+            return false;
+        };
+        if (is_timed(first_compile, false)) results_.push_back(timers.first_compile());
+        for (const Workload &app : portable_workloads()) {
+            for (const bool cuda : {false, true})
+                if (is_timed("compile:" + app.name, cuda))
+                    std::ranges::copy(timers.app(app.name, cuda), std::back_inserter(results_));
+        }
     }
 
     Options options_;
@@ -153,6 +169,8 @@ bool work(const Options &options) {
         all_ran &= measure(workload, options.target == "cuda", options, results);
     for (const std::string &name : large_programs())
         if (options.names.contains(name)) results.push_back(measure_large_program(name));
+    for (const Workload &app : portable_workloads())
+        if (options.names.contains(growth_prefix + app.name)) measure_growth(app, options);
     for (const Result &result : results) std::cout << result;
     std::cout.flush();
     return all_ran;
@@ -163,6 +181,7 @@ bool work(const Options &options) {
 } // namespace apps
 
 int main(int argc, char **argv) try {
+    setenv("HEDDLE_CACHE_DIR", "", 1);
     apps::Options options = apps::parse_options({argv + 1, argv + argc});
     return (options.is_worker ? apps::work(options) : apps::Benchmark(options).run()) ? 0 : 1;
 } catch (const std::exception &error) {

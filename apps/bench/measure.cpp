@@ -1,7 +1,6 @@
 #include "bench/measure.h"
 
 #include "bench/contenders.h"
-#include "bench/process.h"
 #include "common/cuda_driver.h"
 #include "common/parallel.h"
 
@@ -24,6 +23,7 @@ struct Plan {
 
 // peers/pytorch.py repeats those that apply to a GPU.
 constexpr Plan cpu_plan{25, 15'000}, gpu_plan{11, 8'000};
+constexpr int rounds_of_long_calls = 9;
 constexpr size_t rotation_bytes = 256 << 20; // Several times the largest cache, so no call finds its data there.
 constexpr size_t most_sets = 16;
 
@@ -56,22 +56,17 @@ std::vector<double> time_contenders(const std::vector<Contender> &contenders, co
     std::vector<std::function<double()>> samplers;
     for (const Contender &contender : contenders) {
         per_call(contender, trial.sets.size()); // Uploads, loads modules and touches every page.
-        auto calls = static_cast<size_t>(batch_us / per_call(contender, 2 * trial.sets.size())) + 1;
+        const double estimate = per_call(contender, trial.sets.size());
+        auto calls = static_cast<size_t>(batch_us / estimate) + 1;
+        if (estimate > 4 * batch_us) rounds = std::min(rounds, rounds_of_long_calls);
         samplers.emplace_back([&, calls, timed = &contender] {
             // The last contender's threads may still be spinning: let them sleep, then wake this one's.
             if (!trial.cuda) std::this_thread::sleep_for(std::chrono::milliseconds(3));
-            per_call(*timed, 2);
+            if (calls > 1) per_call(*timed, 2);
             return per_call(*timed, calls);
         });
     }
     return interleaved_medians(samplers, rounds);
-}
-
-/// Runs a program that prints one number.
-double number_from(const std::string &program) {
-    Finished finished = run_program({program});
-    if (!finished.succeeded) throw std::runtime_error(program + " failed");
-    return std::stod(finished.output);
 }
 
 /// The contenders of one trial that have been shown to be right, and their times.
@@ -140,7 +135,9 @@ bool measure(const Workload &workload, bool cuda, const Options &options, std::v
     });
 
     Field field(trial);
-    const std::vector<std::string> peers = options.no_peers ? std::vector<std::string>() : setting.peers;
+    std::vector<std::string> peers = options.no_peers ? std::vector<std::string>() : setting.peers;
+    const bool meets_halide = std::ranges::count(peers, "halide") > 0;
+    if (meets_halide && !cuda && !options.adams_library.empty()) peers.emplace_back("adams2019");
     for (size_t i = 0; i < variants.size(); i++) {
         const std::string &name = variants[i].first;
         field.enter(name, [&] { return compiled[2 * i].get(); });
@@ -152,8 +149,15 @@ bool measure(const Workload &workload, bool cuda, const Options &options, std::v
     }
     field.time();
 
+    Result best{.name = workload.name, .target = cuda ? "cuda" : "cpu", .peer = "halide-best"};
+    auto keep_least = [](double &least, double time) {
+        least = least > 0 && (time == 0 || least < time) ? least : time;
+    };
     for (const auto &[name, variant] : variants) {
         if (!field.has(default_key(name))) continue;
+        keep_least(best.heddle_us, field.time_of(name));
+        keep_least(best.heddle_default_us, field.time_of(default_key(name)));
+        keep_least(best.peer_us, field.time_of(peer_key("halide", workload, name)));
         Result result{name, cuda ? "cuda" : "cpu", field.time_of(name), field.time_of(default_key(name))};
         if (peers.empty()) results.push_back(result);
         for (const std::string &peer : peers) {
@@ -162,16 +166,8 @@ bool measure(const Workload &workload, bool cuda, const Options &options, std::v
             results.push_back(result);
         }
     }
+    if (meets_halide && best.heddle_us > 0) results.push_back(best);
     return field.all_ran();
-}
-
-Result measure_first_compile(const std::string &heddle_program, const std::string &halide_program) {
-    setenv("HEDDLE_CACHE_DIR", "", 1);
-    std::vector<std::function<double()>> samplers = {[&] { return number_from(heddle_program); },
-                                                     [&] { return number_from(halide_program); }};
-    interleaved_medians(samplers, 1); // Brings both libraries into the page cache.
-    std::vector<double> times = interleaved_medians(samplers, 7);
-    return {"compile:one_line", "cpu", times[0], times[0], "halide", times[1]};
 }
 
 } // namespace apps

@@ -10,7 +10,4 @@ namespace apps {
 /// reported on standard error and left out, and gives false.
 bool measure(const Workload &workload, bool cuda, const Options &options, std::vector<Result> &results);
 
-/// Runs the two builds of first_compile.cpp, each time in a fresh process with no cache.
-Result measure_first_compile(const std::string &heddle_program, const std::string &halide_program);
-
 } // namespace apps

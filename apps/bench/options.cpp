@@ -1,5 +1,6 @@
 #include "bench/options.h"
 
+#include "bench/growth.h"
 #include "bench/large_programs.h"
 #include "kernels/kernels.h"
 
@@ -10,11 +11,12 @@ namespace apps {
 namespace {
 
 constexpr const char *usage =
-    "usage: tools/bench [--json FILE] [--target cpu|cuda] [--variants] [--no-peers] [NAME[/VARIANT]...]";
+    "usage: tools/bench [--json FILE] [--target cpu|cuda] [--variants] [--no-peers] [--adams2019] [NAME[/VARIANT]...]";
 
 void check_name(const std::string &name) {
     std::set<std::string> known = {first_compile};
     for (const std::string &program : large_programs()) known.insert(program);
+    for (const Workload &app : portable_workloads()) known.insert({"compile:" + app.name, growth_prefix + app.name});
     std::string kind = "workload";
     for (const Workload &workload : all_workloads()) {
         known.insert(workload.name);
@@ -47,6 +49,8 @@ std::vector<std::pair<std::string, Variant>> Options::variants(const Workload &w
             chosen.emplace_back(name, variant);
         else if (&variant == listed.data() && wants(workload.name, on))
             chosen.emplace_back(workload.name, variant);
+        else if (variant.is_finalist && wants(workload.name, on))
+            chosen.emplace_back(name, variant);
     }
     return chosen;
 }
@@ -58,7 +62,8 @@ Options parse_options(const std::vector<std::string> &words) {
     const std::map<std::string, std::string *> valued = {{"--json", &options.json},
                                                          {"--target", &options.target},
                                                          {"--halide", &options.halide_library},
-                                                         {"--halide-first-compile", &options.halide_first_compile},
+                                                         {"--adams", &options.adams_library},
+                                                         {"--halide-compile-time", &options.halide_compile_time},
                                                          {"--peer-sources", &options.peer_sources},
                                                          {"--cub", &options.cub_library}};
     for (size_t i = 0; i < words.size(); i++) {

@@ -15,7 +15,7 @@ struct Options {
     std::set<std::string> names; ///< Each is WORKLOAD or WORKLOAD/VARIANT.
 
     // Where the peers are, which tools/bench says.
-    std::string halide_library, halide_first_compile, peer_sources;
+    std::string halide_library, adams_library, halide_compile_time, peer_sources;
     // What the benchmark tells the copy of itself that times one workload.
     bool is_worker = false;
     std::string cub_library;

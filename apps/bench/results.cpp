@@ -20,7 +20,7 @@ void print_table(const std::vector<Result> &results) {
     std::printf("\n%-26s %-6s %9s %9s  %s", "microseconds", "target", "fast_math", "default", "peer (ratio)");
     const Result *last = nullptr;
     for (const Result &result : results) {
-        if (!last || last->name != result.name || last->target != result.target)
+        if (!last || last->name != result.name || last->target != result.target || last->heddle_us != result.heddle_us)
             std::printf("\n%-26s %-6s %9.2f %9.2f", result.name.c_str(), result.target.c_str(), result.heddle_us,
                         result.heddle_default_us);
         if (result.peer_us > 0)

@@ -48,8 +48,11 @@ DataSet::DataSet(const Setting &setting, unsigned seed) {
             in_parallel(elements.size(), piece, [&](size_t begin, size_t end) {
                 std::seed_seq seeds{size_t{seed}, arrays_.size(), begin / piece};
                 std::mt19937_64 random(seeds);
-                for (size_t i = begin; i < end; i++)
-                    elements[i] = static_cast<T>(static_cast<double>(random() >> 11) * 0x1p-53 * shape.limit);
+                for (size_t i = begin; i < end; i++) {
+                    const double unit = static_cast<double>(random() >> 11) * 0x1p-53;
+                    elements[i] =
+                        static_cast<T>((shape.is_signed ? 2 * unit - 1 : unit) * shape.limit * shape.random_share);
+                }
             });
         });
         input.set_host_dirty();

@@ -31,7 +31,7 @@ double milliseconds(const Work &work) {
 Buffer<float> sharpen(const std::string &label, Program program, const Target &target, Buffer<float> &input) {
     Buffer<float> output(input.width(), input.height(), 3);
     Callable callable;
-    double compile = milliseconds([&] { callable = program.output.compile_to_callable(program.arguments(), target); });
+    double compile = milliseconds([&] { callable = program.output.compile_to_callable(program.inputs, target); });
     double best = INFINITY, spent = 0;
     bool is_gpu = target.has_gpu_feature() && !target.has_feature(Target::Emulate);
     for (int runs = 0; runs < 10 && (spent < 500 || is_gpu); runs++) {
@@ -86,7 +86,7 @@ void run(const std::vector<std::string> &arguments) {
     Target cpu = get_host_target(), gpu = cpu.with_feature(Target::CUDA);
     bool has_gpu = host_supports_target_device(gpu);
     gpu.set_feature(Target::Emulate, !has_gpu);
-    Buffer<float> plain = sharpen("none", unsharp_algorithm(), cpu, input);
+    Buffer<float> plain = sharpen("none", generated("unsharp", "none", {{"plan", "none"}}).build(cpu), cpu, input);
     Buffer<float> on_cpu = sharpen("CPU: vectors and threads", app.cpu.variants[0].build(cpu), cpu, input);
     std::string device = has_gpu ? cuda::device_name() : "emulated on the CPU, as there is no CUDA device";
     Buffer<float> on_gpu = sharpen("GPU: " + device, app.cuda.variants[0].build(gpu), gpu, input);

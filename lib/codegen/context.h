@@ -27,6 +27,8 @@ struct Frame {
     struct Cleanup {
         const char *routine;
         Value *memory;
+        /// For one that a Release may have freed: `memory` is then where its address is kept, or null after that.
+        const ir::Buffer *releasable = nullptr;
         llvm::PHINode *status = nullptr; ///< Heads its block, once something can fail.
     };
 

@@ -33,8 +33,7 @@ void leave(Context &cx, Value *status) {
         if (is_written) return;
         b.SetInsertPoint(cleanup.status->getParent());
         status = cleanup.status;
-        if (cleanup.routine)
-            b.call_external(cleanup.routine, b.getVoidTy(), {cx.frame().runtime_context, cleanup.memory});
+        if (cleanup.routine) clean_up(cx, cleanup);
     }
     b.CreateRet(status);
 }
@@ -73,6 +72,13 @@ Value *value_if(Context &cx, Value *condition, llvm::function_ref<Value *()> bod
     result->addIncoming(value, last);
     result->addIncoming(llvm::Constant::getNullValue(value->getType()), before);
     return result;
+}
+
+void clean_up(Context &cx, const Frame::Cleanup &cleanup) {
+    Builder &b = cx.b;
+    // Volatile, or each way out would carry every earlier buffer's address in a phi.
+    Value *memory = cleanup.releasable ? b.CreateLoad(b.getPtrTy(), cleanup.memory, true) : cleanup.memory;
+    b.call_external(cleanup.routine, b.getVoidTy(), {cx.frame().runtime_context, memory});
 }
 
 void leave_if(Context &cx, Value *condition, llvm::function_ref<Value *()> status) {

@@ -15,6 +15,8 @@ void branch(Context &cx, Value *condition, Emit then_case, Emit else_case = null
 /// What `body` gives if `condition` holds, else zero.
 Value *value_if(Context &cx, Value *condition, llvm::function_ref<Value *()> body);
 
+void clean_up(Context &cx, const Frame::Cleanup &cleanup);
+
 /// If `condition` holds, frees the frame's allocations and returns what `status` gives.
 void leave_if(Context &cx, Value *condition, llvm::function_ref<Value *()> status);
 

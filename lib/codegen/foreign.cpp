@@ -4,6 +4,7 @@
 #include "codegen/statements.h"
 #include "codegen/values.h"
 #include "ir/arena.h"
+#include "runtime/routines.h"
 #include "support/diagnostics.h"
 
 #include <deque>
@@ -84,12 +85,12 @@ Value *compute_query(Context &cx, Expr e) {
     // The answer has a status, and fewer than one int32 for each word.
     const uint64_t answer_bytes = 4 * (count + 1);
     Value *words = allocate_on_stack(cx, 8 * count, 8), *answer = allocate_on_stack(cx, answer_bytes, 8);
+    Value *room = allocate_on_stack(cx, HEDDLE_RT_QUERY_BYTES_PER_WORD * count, 8);
     b.CreateMemSet(answer, b.getInt8(0), answer_bytes, llvm::Align(8));
     auto word_at = [&](size_t i) { return b.byte_offset(words, 8 * static_cast<int64_t>(i)); };
     b.guarded(is_asked, [&]() -> Value * {
         for (size_t i = 0; i < count; i++) b.CreateStore(values[i], word_at(i));
-        Value *status =
-            call_runtime(cx, "heddle_rt_begin_extern", {words, llvm::ConstantPointerNull::get(b.getPtrTy())});
+        Value *status = call_runtime(cx, "heddle_rt_begin_query", {words, room});
         b.CreateStore(status, answer);
         return b.guarded(b.CreateIsNull(status), [&]() -> Value * {
             llvm::SmallVector<Value *> arguments;

@@ -241,6 +241,10 @@ void emit(Context &cx, const ir::Allocate &allocate) {
     emit_allocate(cx, allocate);
 }
 
+void emit(Context &cx, const ir::Release &release) {
+    emit_release(cx, release);
+}
+
 void emit(Context &cx, const ir::Acquire &acquire) {
     emit_acquire(cx, acquire);
 }

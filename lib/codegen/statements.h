@@ -11,6 +11,7 @@ void emit_statement(Context &cx, const ir::Stmt &stmt);
 
 // The larger parts of emit_statement().
 void emit_allocate(Context &cx, const ir::Allocate &allocate);
+void emit_release(Context &cx, const ir::Release &release);
 void emit_acquire(Context &cx, const ir::Acquire &acquire);
 void emit_invoke(Context &cx, const ir::Invoke &invoke);
 void emit_launch(Context &cx, const ir::Launch &launch);

@@ -89,13 +89,26 @@ void allocate_by_runtime(Context &cx, const ir::Allocate &allocate, const char *
     Value *start =
         fits_stack ? b.CreateSelect(fits_stack, allocate_on_stack(cx, buffer->stack_bytes, buffer->alignment), memory)
                    : memory;
-    cx.frame().cleanups.push_back({deallocator, memory});
+    Frame::Cleanup cleanup{deallocator, memory};
+    if (allocate.is_released) {
+        cleanup = {deallocator, allocate_on_stack(cx, 8, 8), buffer};
+        b.CreateStore(memory, cleanup.memory, true);
+    }
+    cx.frame().cleanups.push_back(cleanup);
     emit_with(cx, table, buffer, start, allocate.body);
     cx.frame().cleanups.pop_back();
-    b.call_external(deallocator, b.getVoidTy(), {cx.frame().runtime_context, memory});
+    if (!allocate.is_released) clean_up(cx, cleanup);
 }
 
 } // namespace
+
+void emit_release(Context &cx, const ir::Release &release) {
+    flush_stores(cx);
+    const auto cleanup = std::ranges::find(cx.frame().cleanups, release.buffer, &Frame::Cleanup::releasable);
+    invariant(cleanup != cx.frame().cleanups.end(), "a buffer is released by the function that allocated it");
+    clean_up(cx, *cleanup);
+    cx.b.CreateStore(llvm::ConstantPointerNull::get(cx.b.getPtrTy()), cleanup->memory, true);
+}
 
 void emit_allocate(Context &cx, const ir::Allocate &allocate) {
     flush_stores(cx);

@@ -1,11 +1,13 @@
 #include "driver/executable.h"
 
 #include "codegen/codegen.h"
+#include "driver/disk_cache.h"
 #include "driver/linked_object.h"
 #include "emulator/device.h"
 #include "emulator/instrument.h"
 #include "ir/module.h"
 
+#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/LLVMContext.h>
@@ -54,6 +56,27 @@ void limit_alignment(llvm::Module &host, llvm::Align limit) {
     }
 }
 
+std::string bitcode_of(const llvm::Module *module) {
+    std::string bytes;
+    llvm::raw_string_ostream stream(bytes);
+    if (module) llvm::WriteBitcodeToFile(*module, stream);
+    return bytes;
+}
+
+/// The key is all that LLVM is given, so no change to a pipeline can be missed.
+std::string through_cache(const codegen::Modules &modules, const codegen::Options &options,
+                          llvm::function_ref<std::string()> compile) {
+    const std::optional<DiskCache> cache = DiskCache::open();
+    if (!cache) return compile();
+    const std::string key = DiskCache::key_of(
+        {options.triple, options.cpu, options.features, options.fast_math ? "fast" : "exact",
+         std::to_string(options.cuda_capability), bitcode_of(modules.host.get()), bitcode_of(modules.device.get())});
+    if (std::optional<std::string> kept = cache->read(key)) return std::move(*kept);
+    std::string object = compile();
+    cache->write(key, object);
+    return object;
+}
+
 } // namespace
 
 Executable::Executable(const ir::Module &module, const Machine &machine, const Externs &externs, HeapAlignment heap) {
@@ -62,16 +85,21 @@ Executable::Executable(const ir::Module &module, const Machine &machine, const E
     const codegen::Modules modules = codegen::emit(module, machine.options, context, jit_entry_name);
     const LinkedObject::Symbols symbols = externs.bind(module, *modules.host);
     if (heap == HeapAlignment::Malloc) limit_alignment(*modules.host, llvm::Align(16));
-    if (modules.device) {
-        if (machine.device == Device::Emulator) emulated_ = compile_emulated(*modules.device, module);
-        codegen::embed_device_image(*modules.host, emulated_
-                                                       ? emulator::image_of(emulated_->program)
-                                                       : codegen::compile_to_ptx(*modules.device, machine.options));
-        modules.host->getNamedGlobal(codegen::device_module_symbol)->setLinkage(llvm::GlobalValue::ExternalLinkage);
-    }
-    const codegen::HostCompiler compiler(machine.options);
-    compiler.optimize(*modules.host);
-    code_ = std::make_unique<LinkedObject>(compiler.object(*modules.host), symbols);
+    if (modules.device && machine.device == Device::Emulator) emulated_ = compile_emulated(*modules.device, module);
+    auto compile = [&] {
+        if (modules.device) {
+            codegen::embed_device_image(*modules.host, emulated_
+                                                           ? emulator::image_of(emulated_->program)
+                                                           : codegen::compile_to_ptx(*modules.device, machine.options));
+            modules.host->getNamedGlobal(codegen::device_module_symbol)->setLinkage(llvm::GlobalValue::ExternalLinkage);
+        }
+        const codegen::HostCompiler compiler(machine.options);
+        compiler.optimize(*modules.host);
+        return compiler.object(*modules.host);
+    };
+    // An emulator's image is an address in this process.
+    code_ = std::make_unique<LinkedObject>(emulated_ ? compile() : through_cache(modules, machine.options, compile),
+                                           symbols);
     entry_ = reinterpret_cast<heddle_rt_entry>(code_->find(jit_entry_name));
     if (modules.device) device_module_ = static_cast<heddle_rt_module *>(code_->find(codegen::device_module_symbol));
 }

@@ -136,6 +136,8 @@ private:
         print(invoke.rest);
     }
 
+    void print(const Release &release) { line("release " + expressions.name(release.buffer)); }
+
     void print(const Prefetch &prefetch) {
         std::string offset = text(prefetch.offset);
         line(fmt::format("prefetch {}[{}]", expressions.name(prefetch.buffer), offset));

@@ -72,6 +72,12 @@ struct Allocate {
     const Buffer *buffer;
     std::vector<Expr> extents;
     Stmt body;
+    bool is_released = false; ///< By a Release that every run of `body` reaches once.
+};
+
+/// Gives back the runtime's memory before the end of its Allocate.
+struct Release {
+    const Buffer *buffer;
 };
 
 enum class Side : uint8_t { Host, Device };
@@ -150,8 +156,8 @@ struct Fork {
 };
 
 struct StmtNode {
-    std::variant<Block, For, If, Let, Store, AtomicUpdate, Allocate, Acquire, Assert, Launch, Barrier, Produce, Invoke,
-                 Prefetch, Fork>
+    std::variant<Block, For, If, Let, Store, AtomicUpdate, Allocate, Release, Acquire, Assert, Launch, Barrier, Produce,
+                 Invoke, Prefetch, Fork>
         form;
 };
 

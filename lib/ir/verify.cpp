@@ -220,6 +220,10 @@ private:
         for (const Symbol *result : invoke.results) symbols_.erase(result);
     }
 
+    void check(const Release &release) {
+        require(!in_kernel_ && allocated_.erase(release.buffer), "a misplaced release of", release.buffer->name);
+    }
+
     void check(const Prefetch &prefetch) { require(!in_kernel_, "a misplaced prefetch of", prefetch.buffer->name); }
 
     void check(const Fork &fork) {

@@ -6,6 +6,7 @@
 #include "ir/walk.h"
 #include "lower/acquire.h"
 #include "lower/partition.h"
+#include "lower/release.h"
 #include "lower/simplify.h"
 #include "lower/statements.h"
 #include "lower/unroll.h"
@@ -29,6 +30,7 @@ ir::Module lower(const plan::Request &request) {
     body = simplify_guards(body);
     body = unify_vector_loops(body);
     body = gpu::converge_threads(body);
+    body = release_early(body);
     module.body = acquire_buffers(body);
 
     module.uses_device = ir::any_stmt(module.body, ir::works_on_device);

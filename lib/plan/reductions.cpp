@@ -196,6 +196,23 @@ void settle_tasks(Nest &nest) {
         if (nest.loops[i]->kind == LoopKind::GpuBlock) regrouping.end_of_tasks = i + 1;
 }
 
+/// Totals are stored after the loops from `first` inwards have ended.
+void check_coordinates_outlive(const Nest &nest, size_t first) {
+    for (Expr call : find_all(nest.stage->coordinates, Op::Call)) {
+        const Instance *producer = nest.producers.lookup(call->callee);
+        if (first == nest.loops.size() || !producer || !producer->compute ||
+            !producer->compute->is_within(nest.loops[first]))
+            continue;
+        refuse(ErrorKind::Schedule,
+               nest.loops[first]->where.file ? nest.loops[first]->where : nest.stage->source->where,
+               fmt::format(
+                   "{} has an RVar that is not serial, so it stores its totals after the loop {}. But {}, which says "
+                   "where they go, is computed inside that loop.",
+                   nest.stage->name, nest.loops[first]->variable_name(), producer->func->name),
+               fmt::format("Compute {} further out, or inline it.", producer->func->name));
+    }
+}
+
 } // namespace
 
 void check_reduction_loops(const Program &program, Nest &nest) {
@@ -258,12 +275,13 @@ void settle_regrouping(const Program &program, Nest &nest) {
                    fmt::format("Reorder {} outside {}, or split it and keep only the inner part inside.",
                                obstacle->variable_name(), loop->variable_name()));
     }
+    size_t first = regrouping.has_tasks() ? regrouping.first_task : regrouping.first_private;
+    check_coordinates_outlive(nest, first);
     if (nest.stage->reduction->commutative) return;
 
     // Positions break ties only among partial results, so what is outside them must come in order.
     Dependences dependences(program, nest);
     Order order = order_of(nest, dependences.all() & ~dependences.race_free());
-    size_t first = regrouping.has_tasks() ? regrouping.first_task : regrouping.first_private;
     for (size_t i = order.kept; i < order.loops.size(); i++)
         if (first == nest.loops.size() || order.loops[i]->depth < nest.loops[first]->depth)
             refuse_order(nest, *order.loops[i]);

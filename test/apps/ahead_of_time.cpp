@@ -43,8 +43,8 @@ struct Apps : test::CProgram {
             if (setting.variants.empty()) continue;
             INFO(workload.name);
             apps::Program program = setting.variants[0].build(library);
-            const Callable callable = program.output.compile_to_callable(program.arguments(), jit);
-            program.output.compile_to_static_library(path("app"), program.arguments(), "app", library);
+            const Callable callable = program.output.compile_to_callable(program.inputs, jit);
+            program.output.compile_to_static_library(path("app"), program.inputs, "app", library);
             REQUIRE(build(caller, launcher.empty() ? "app.a" : "app.a -static -Wl,--no-fatal-warnings 2>/dev/null",
                           compiler)
                         .empty());

@@ -9,12 +9,12 @@ namespace {
 /// With `first_only`, just each app's own schedule.
 void check_variants(const std::vector<apps::Workload> &workloads, bool cuda, const Target &target,
                     bool first_only = false) {
-    const std::vector<std::pair<int, int>> sizes = {{1, 1}, {5, 3}, {256, 32}, {301, 70}};
     for (const apps::Workload &workload : workloads) {
+        const auto sizes = (target.has_feature(Target::Emulate) ? workload : apps::Workload()).emulated_sizes;
         for (const apps::Variant &variant : (cuda ? workload.cuda : workload.cpu).variants) {
             INFO(workload.name << '/' << variant.name);
             apps::Program program = variant.build(target);
-            Callable callable = program.output.compile_to_callable(program.arguments(), target);
+            Callable callable = program.output.compile_to_callable(program.inputs, target);
             for (auto [width, height] : sizes) {
                 CAPTURE(width, height);
                 apps::Setting setting = workload.sized(width, height);

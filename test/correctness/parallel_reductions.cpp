@@ -76,5 +76,18 @@ TEST_CASE("a parallel histogram with no atomic is refused, with the remedies") {
     });
 }
 
+TEST_CASE("a Func that says where regrouped totals go cannot be computed among their loops") {
+    const RDom r(0, 3, 0, 5);
+    Func place("place"), bins("bins");
+    place(x) = x / 2;
+    bins(x) = 0;
+    bins(clamp(place(r.x), 0, 1)) += r.y;
+    bins.update().parallel(r.y);
+    place.compute_root();
+    verify(bins, host(), {{0, 2}});
+    place.compute_at(bins, r.x);
+    require_error(ErrorKind::Schedule, {"place", "where they go"}, [&] { bins.compile_jit(host()); });
+}
+
 } // namespace
 } // namespace heddle::test

@@ -133,6 +133,35 @@ TEST_CASE_METHOD(Handled, "custom_malloc is asked for the exact size, and need a
     CHECK(record.frees == 2);
 }
 
+TEST_CASE("Storage is given back after its last use, and once only if a later allocation fails") {
+    static int live, most, allowed;
+    Func last("stage0");
+    last(x) = x;
+    for (int i = 1; i <= 6; i++) {
+        Func next("stage" + std::to_string(i));
+        next(x) = last.compute_root()(x) + last(x + 1);
+        last = next;
+    }
+    last.jit_handlers().custom_malloc = [](JITUserContext *, size_t bytes) -> void * {
+        if (allowed-- == 0) return nullptr;
+        most = std::max(most, ++live);
+        return std::malloc(bytes);
+    };
+    last.jit_handlers().custom_free = [](JITUserContext *, void *memory) {
+        live--;
+        std::free(memory);
+    };
+    for (int granted = 0; granted < 6; granted++) {
+        allowed = granted;
+        CHECK_THROWS_AS(last.realize({100}, host), RuntimeError);
+        CHECK(live == 0);
+    }
+    allowed = 6;
+    CHECK(Buffer<int>(last.realize({100}, host))(10) == 64 * 13);
+    CHECK(live == 0);
+    CHECK(most == 2);
+}
+
 TEST_CASE_METHOD(Handled, "an allocator that fails, or is half set, is reported") {
     doubled.compute_root();
     record.handlers.custom_malloc = [](JITUserContext *, size_t) -> void * { return nullptr; };

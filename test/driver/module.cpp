@@ -95,8 +95,7 @@ TEST_CASE_METHOD(Modular, "a name or a target that cannot serve is refused, and 
         CHECK_THAT(refusal(ErrorKind::Argument, name), ContainsSubstring("reserved"));
     for (const char *name : {"free", "heddle_last_error"})
         CHECK_THAT(refusal(ErrorKind::Argument, name), ContainsSubstring("the runtime uses"));
-    const Target other(host.arch == Target::X86 ? "arm-64-linux" : "x86-64-linux");
-    CHECK_THAT(refusal(ErrorKind::Target, "wave", other), ContainsSubstring("Add no_runtime"));
+    CHECK_THAT(refusal(ErrorKind::Target, "wave", Target("arm-64-osx")), ContainsSubstring("arm-64-linux"));
     CHECK_THAT(message_of(ErrorKind::Argument,
                           [&] { f.compile_to({{object, path("o")}, {c_source, path("c")}}, {input}, "", host); }),
                ContainsSubstring("static_library"));
@@ -108,7 +107,8 @@ TEST_CASE_METHOD(Modular, "a name or a target that cannot serve is refused, and 
     };
     CHECK_THAT(message_of(ErrorKind::Argument, [&] { link("wave_argv", host); }),
                ContainsSubstring("define \"wave_argv\""));
-    CHECK_THAT(message_of(ErrorKind::Target, [&] { link("other", other); }), ContainsSubstring("one target"));
+    CHECK_THAT(message_of(ErrorKind::Target, [&] { link("other", host.with_feature(Target::NoAsserts)); }),
+               ContainsSubstring("one target"));
 
     f.gpu_tile(x, Var(), 32);
     CHECK_THAT(refusal(ErrorKind::Target, "wave", Target("host-cuda-emulate")), ContainsSubstring("Remove emulate"));

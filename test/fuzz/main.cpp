@@ -89,6 +89,7 @@ int run(const std::vector<std::string> &arguments) {
 
 int main(int argc, char **argv) {
     using namespace heddle::fuzz;
+    setenv("HEDDLE_CACHE_DIR", "", 0);
     try {
         return run({argv + 1, argv + argc});
     } catch (const std::exception &error) {

@@ -126,4 +126,5 @@ def main() -> int:
 
 
 if __name__ == "__main__":
+    os.environ["HEDDLE_CACHE_DIR"] = ""
     sys.exit(main())

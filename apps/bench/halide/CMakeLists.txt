@@ -16,23 +16,27 @@ include_directories(SYSTEM ${HALIDE_WHEEL}/include)
 add_link_options(-fuse-ld=lld)
 
 file(GLOB app_sources CONFIGURE_DEPENDS ${apps}/*.cpp)
-add_executable(generate generate.cpp ${app_sources})
-target_link_libraries(generate PRIVATE ${HALIDE_LIBRARY})
+add_library(apps OBJECT ${app_sources})
+target_link_libraries(apps PUBLIC ${HALIDE_LIBRARY})
+target_precompile_headers(apps PRIVATE <Halide.h>)
 
-add_executable(first_compile ../first_compile.cpp)
-target_compile_options(first_compile PRIVATE -O2)
-target_link_libraries(first_compile PRIVATE ${HALIDE_LIBRARY})
+add_executable(generate generate.cpp)
+target_link_libraries(generate PRIVATE apps)
+
+add_executable(compile_time ../compile_time.cpp)
+target_link_libraries(compile_time PRIVATE apps)
 
 add_library(library OBJECT library.cpp)
 set_target_properties(library PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-# The target `name` builds name.so, with every variant compiled for `halide_target`.
+# The target `name` builds name.so, with every variant compiled for `halide_target`; or with an autoscheduler's
+# plug-in as well, every app as that schedules it.
 function(add_peer_library name halide_target)
     add_custom_command(
         OUTPUT ${name}.so
         COMMAND rm -rf ${name}.objects
         COMMAND mkdir ${name}.objects
-        COMMAND generate ${name}.objects ${halide_target}
+        COMMAND generate ${name}.objects ${halide_target} ${ARGN}
         COMMAND ${CMAKE_CXX_COMPILER} -shared -s -fuse-ld=lld -Wl,-Bsymbolic -o ${name}.so
                 ${name}.objects/*.o $<TARGET_OBJECTS:library>
         DEPENDS generate library $<TARGET_OBJECTS:library>
@@ -43,3 +47,5 @@ endfunction()
 add_peer_library(host host)
 add_peer_library(avx2 x86-64-linux-sse41-avx-f16c-fma-avx2)
 add_peer_library(avx512 x86-64-linux-sse41-avx-f16c-fma-avx2-avx512-avx512_skylake)
+cmake_path(GET HALIDE_LIBRARY PARENT_PATH libraries)
+add_peer_library(adams2019 host ${libraries}/libautoschedule_adams2019.so)

@@ -1,28 +1,59 @@
-// generate FOLDER TARGET: Halide compiles every variant that names it as a peer, and its runtime, into FOLDER.
+// generate FOLDER TARGET [PLUGIN]: Halide compiles every variant that names it as a peer, and its runtime, into FOLDER.
+// With Adams2019's plug-in, it instead schedules each app for this machine's CPU, in place of the first variant.
 #include "workload.h"
 
 #include <algorithm>
 #include <iostream>
+#include <thread>
+
+namespace {
+
+using namespace Halide;
+
+apps::Program autoscheduled(const apps::Workload &workload, const Target &target) {
+    const AutoschedulerParams adams{"Adams2019",
+                                    {{"parallelism", std::to_string(std::thread::hardware_concurrency())}}};
+    const auto generator = Internal::GeneratorRegistry::create(workload.name, GeneratorContext(target, adams));
+    apps::Program program = apps::build_program(*generator);
+    for (size_t i = 0; i < program.inputs.size(); i++) {
+        Parameter input = generator->input_parameter(program.inputs[i].name)[0];
+        for (int d = 0; const int extent : workload.cpu.inputs[i].extents) {
+            input.set_min_constraint_estimate(d, 0);
+            input.set_extent_constraint_estimate(d++, extent);
+        }
+    }
+    Region region;
+    for (const int extent : workload.cpu.output.extents) region.emplace_back(0, extent);
+    Pipeline(program.output.set_estimates(region)).apply_autoscheduler(target, adams);
+    return program;
+}
+
+} // namespace
 
 int main(int argc, char **argv) try {
-    using Halide::Target;
-    if (argc != 3) throw std::invalid_argument("usage: generate FOLDER TARGET");
+    if (argc != 3 && argc != 4) throw std::invalid_argument("usage: generate FOLDER TARGET [PLUGIN]");
     std::string folder = std::string(argv[1]) + "/";
+    const bool autoschedules = argc == 4;
+    if (autoschedules) load_plugin(argv[3]);
     Target cpu(argv[2]);
     // The driver compiles this PTX for any later device, Hopper included.
     Target gpu = cpu.with_feature(Target::CUDA).with_feature(Target::CUDACapability80);
 
-    Halide::compile_standalone_runtime(folder + "runtime.o", gpu);
+    compile_standalone_runtime(folder + "runtime.o", gpu);
     for (const apps::Workload &workload : apps::portable_workloads()) {
         for (bool cuda : {false, true}) {
             const apps::Setting &setting = cuda ? workload.cuda : workload.cpu;
             if (std::count(setting.peers.begin(), setting.peers.end(), "halide") == 0) continue;
             Target target = (cuda ? gpu : cpu).with_feature(Target::NoRuntime);
             for (const apps::Variant &variant : setting.variants) {
-                if (variant.heddle_only) continue;
-                apps::Program program = variant.build(target);
+                if (variant.heddle_only || (autoschedules && (cuda || &variant != setting.variants.data()))) continue;
                 std::string symbol = apps::halide_symbol(workload, cuda, variant);
-                program.output.compile_to_object(folder + symbol + ".o", program.arguments(), symbol, target);
+                try {
+                    apps::Program program = autoschedules ? autoscheduled(workload, target) : variant.build(target);
+                    program.output.compile_to_object(folder + symbol + ".o", program.inputs, symbol, target);
+                } catch (const Halide::Error &error) { // The benchmark fails when it looks for this one.
+                    std::cerr << symbol << ": " << error.what() << '\n';
+                }
             }
         }
     }

@@ -1,0 +1,92 @@
+// One layer of a convolutional network: 3x3 filters from 128 channels to 128, a bias, and a rectifier. Channels are
+// innermost, and the input is two samples larger than the output each way.
+#include "reference.h"
+
+namespace apps {
+
+namespace {
+
+using namespace Halide;
+
+constexpr int features = 128, taps = 3;
+
+struct ConvLayer : Generator<ConvLayer> {
+    Input<Buffer<float, 4>> input{"input"};   // Channel, x, y, image.
+    Input<Buffer<float, 4>> filter{"filter"}; // Output channel, x, y, input channel.
+    Input<Buffer<float, 1>> bias{"bias"};
+    Output<Buffer<float, 4>> output{"output"};
+    Func total{"total"};
+    Var c{"c"}, x{"x"}, y{"y"}, n{"n"}, co{"co"}, ci{"ci"}, xo{"xo"}, xi{"xi"}, yi{"yi"}, tc{"tc"}, tx{"tx"},
+        row{"row"};
+    RDom r{0, features, 0, taps, 0, taps};
+
+    void generate() {
+        total(c, x, y, n) = bias(c);
+        total(c, x, y, n) += filter(c, r.y, r.z, r.x) * input(r.x, x + r.y, y + r.z, n);
+        output(c, x, y, n) = max(total(c, x, y, n), 0.0f);
+
+        for (OutputImageParam buffer :
+             {OutputImageParam(ImageParam(input)), OutputImageParam(ImageParam(filter)), OutputImageParam(output)})
+            buffer.dim(0).set_bounds(0, features).dim(1).set_stride(features);
+        filter.dim(2).set_stride(features * taps).dim(3).set_stride(features * taps * taps);
+    }
+
+    void schedule() {
+        if (using_autoscheduler()) return;
+        if (get_target().has_gpu_feature()) {
+            // Each thread keeps four channels of a 5x2 patch in registers.
+            output.split(c, tc, ci, 4).tile(x, y, xi, yi, 5, 2).split(x, x, tx, 4).reorder(ci, xi, yi, tc, tx, x, y, n);
+            output.vectorize(ci).unroll(xi).unroll(yi).gpu_threads(tc, tx).gpu_blocks(x, y, n);
+            total.compute_at(output, tc).vectorize(c).unroll(x).unroll(y);
+            total.update().reorder(c, x, y, r.x, r.y, r.z).vectorize(c).unroll(x).unroll(y).unroll(r.x, 4);
+            return;
+        }
+        // As many sums as leave registers for one sample and a few vectors of weights.
+        const int lanes = natural_vector_size<float>(), vectors = lanes == 16 ? 4 : 2;
+        output.split(c, co, ci, vectors * lanes).split(x, xo, xi, 5).reorder(ci, xi, xo, y, n, co);
+        output.vectorize(ci, lanes).unroll(ci).unroll(xi).fuse(y, n, row).parallel(row).parallel(co);
+        total.compute_at(output, xo).vectorize(c, lanes).unroll(c).unroll(x);
+        total.update().reorder(c, x, r.x, r.y, r.z).vectorize(c, lanes).unroll(c).unroll(x).unroll(r.x, 2);
+    }
+};
+
+Expected reference(const Setting &setting, const std::vector<const void *> &inputs) {
+    const auto *input = static_cast<const float *>(inputs[0]), *filter = static_cast<const float *>(inputs[1]);
+    const size_t width = setting.output.extents[1], height = setting.output.extents[2],
+                 images = setting.output.extents[3];
+    std::vector<double> output;
+    for (size_t pixel = 0; pixel < width * height * images; pixel++) {
+        const size_t x = pixel % width, y = pixel / width % height, n = pixel / width / height;
+        float totals[features];
+        std::copy_n(static_cast<const float *>(inputs[2]), features, totals);
+        for (size_t k = 0; k < features * taps * taps; k++) {
+            const size_t at = (n * (height + taps - 1) + y + k / taps % taps) * (width + taps - 1) + x + k % taps;
+            const float sample = input[at * features + k / (taps * taps)];
+            for (size_t c = 0; c < features; c++) totals[c] += filter[k * features + c] * sample;
+        }
+        for (const float total : totals) output.push_back(std::max(total, 0.0f));
+    }
+    return table(std::move(output));
+}
+
+Setting batch(int width, int height, int images) {
+    return {{{Float(32), {features, width + taps - 1, height + taps - 1, images}},
+             {.type = Float(32), .extents = {features, taps, taps, features}, .limit = 0.05, .is_signed = true},
+             {Float(32), {features}, 0.5}},
+            {Float(32), {features, width, height, images}}};
+}
+
+} // namespace
+
+Workload conv_layer() {
+    Workload app = image_app("conv_layer", [](int width, int height) { return batch(width, height, 5); }, 100, 80,
+                             reference, {1e-4});
+    app.sized = [](int width, int height) { return batch(width, height, 1); };
+    app.layout = Layout::Features;
+    app.emulated_sizes = {{6, 3}};
+    return app;
+}
+
+} // namespace apps
+
+HALIDE_REGISTER_GENERATOR(apps::ConvLayer, conv_layer)

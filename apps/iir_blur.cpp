@@ -1,0 +1,86 @@
+// A wide blur at a fixed cost: a first-order recursive filter runs down and up each column, and then, after a
+// transpose, along each row.
+#include "reference.h"
+
+namespace apps {
+
+namespace {
+
+using namespace Halide;
+
+constexpr float fresh = 0.1f; // The weight of each new sample.
+
+struct IirBlur : Generator<IirBlur> {
+    Input<Buffer<float, 3>> input{"input"};
+    Output<Buffer<float, 3>> output{"output"};
+    Var x{"x"}, y{"y"}, c{"c"}, xo{"xo"}, yo{"yo"}, xi{"xi"}, yi{"yi"};
+
+    Func blur_columns_and_transpose(const Func &source, const Expr &height, const std::string &name) {
+        Func column(name + "_column"), turned(name);
+        RDom step(1, height - 1);
+        Expr up = height - 1 - step;
+        column(x, y, c) = undef<float>();
+        column(x, 0, c) = source(x, 0, c);
+        column(x, step, c) = (1 - fresh) * column(x, step - 1, c) + fresh * source(x, step, c);
+        column(x, up, c) = (1 - fresh) * column(x, up + 1, c) + fresh * column(x, up, c);
+        turned(x, y, c) = column(y, x, c);
+        if (using_autoscheduler()) return turned;
+
+        turned.compute_root();
+        if (get_target().has_gpu_feature()) {
+            column.compute_root();
+            for (int i = 0; i < 3; i++)
+                column.update(i).split(x, xo, xi, 32, TailStrategy::GuardWithIf).gpu_blocks(xo, c).gpu_threads(xi);
+            for (int i = 1; i < 3; i++) column.update(i).unroll(step, 8);
+            turned.gpu_tile(x, y, xi, yi, 16, 16).gpu_blocks(c);
+            return turned;
+        }
+        // A strip of several vectors hides the latency of each step, and stays in the cache for the transpose.
+        const int lanes = natural_vector_size<float>();
+        turned.tile(x, y, xo, yo, x, y, lanes, 4 * lanes).vectorize(x).parallel(yo).parallel(c);
+        column.compute_at(turned, yo);
+        for (int i = 0; i < 3; i++) column.update(i).vectorize(x, lanes, TailStrategy::GuardWithIf);
+        for (int i = 1; i < 3; i++) column.update(i).reorder(x, step);
+        return turned;
+    }
+
+    void generate() {
+        input.dim(0).set_min(0).dim(1).set_min(0);
+        output = blur_columns_and_transpose(blur_columns_and_transpose(input, input.height(), "turned"), input.width(),
+                                            "blurred");
+        output.dim(0).set_bounds(0, input.width()).dim(1).set_bounds(0, input.height());
+    }
+};
+
+Expected reference(const Setting &setting, const std::vector<const void *> &inputs) {
+    auto image = Planes<double>::of<float>(setting.inputs[0], inputs[0]);
+    for (int c = 0; c < 3; c++) {
+        auto follow = [&](int x, int y, int i, int j) {
+            image(x, y, c) = mix(image(x + i, y + j, c), image(x, y, c), fresh);
+        };
+        for (int y = 1; y < image.height; y++)
+            for (int x = 0; x < image.width; x++) follow(x, y, 0, -1);
+        for (int y = image.height - 2; y >= 0; y--)
+            for (int x = 0; x < image.width; x++) follow(x, y, 0, 1);
+        for (int y = 0; y < image.height; y++) {
+            for (int x = 1; x < image.width; x++) follow(x, y, -1, 0);
+            for (int x = image.width - 2; x >= 0; x--) follow(x, y, 1, 0);
+        }
+    }
+    return table(std::move(image));
+}
+
+Setting sized(int width, int height) {
+    Shape image{Float(32), {width, height, 3}};
+    return {{image}, image};
+}
+
+} // namespace
+
+Workload iir_blur() {
+    return image_app("iir_blur", sized, 1536, 2560, reference, {1e-5});
+}
+
+} // namespace apps
+
+HALIDE_REGISTER_GENERATOR(apps::IirBlur, iir_blur)

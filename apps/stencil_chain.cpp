@@ -1,0 +1,98 @@
+// Thirty-two 5x5 stencils in a row, on uint16 samples that wrap. It makes no picture worth seeing: it stands for deep
+// pipelines, whose schedules must trade recomputation for locality.
+#include "reference.h"
+
+namespace apps {
+
+namespace {
+
+using namespace Halide;
+
+constexpr int stages = 32, radius = 2;
+
+constexpr int weight(int i, int j) {
+    return 1 + (3 * (i + radius) + 5 * (j + radius)) % 11;
+}
+
+struct StencilChain : Generator<StencilChain> {
+    Input<Buffer<uint16_t, 2>> input{"input"};
+    Output<Buffer<uint16_t, 2>> output{"output"};
+    std::vector<Func> chain;
+    Var x{"x"}, y{"y"}, xi{"xi"}, yi{"yi"}, tx{"tx"}, ty{"ty"}, tile{"tile"};
+
+    void generate() {
+        chain = {Func("extended")};
+        chain[0](x, y) = BoundaryConditions::repeat_edge(input)(x, y);
+        for (int stage = 1; stage <= stages; stage++) {
+            Expr total = cast<uint16_t>(0);
+            for (int j = -radius; j <= radius; j++)
+                for (int i = -radius; i <= radius; i++) total += weight(i, j) * chain.back()(x + i, y + j);
+            chain.emplace_back("stage" + std::to_string(stage))(x, y) = total;
+        }
+        output = chain.back();
+    }
+
+    void schedule() {
+        if (using_autoscheduler()) return;
+        get_target().has_gpu_feature() ? on_gpu() : on_cpu();
+    }
+
+    /// A kernel for each stage. A thread makes a small tile, so that neighbouring sums share their loads.
+    void on_gpu() {
+        chain[0].compute_root().gpu_tile(x, y, tx, ty, 32, 8);
+        for (int stage = 1; stage <= stages; stage++)
+            chain[stage].compute_root().tile(x, y, xi, yi, 2, 4).unroll(xi).unroll(yi).gpu_tile(x, y, tx, ty, 32, 4);
+    }
+
+    /// Groups of stages slide down large tiles together.
+    void on_cpu() {
+        constexpr int group = 8;
+        const int lanes = natural_vector_size<uint16_t>();
+        for (int last = group; last <= stages; last += group) {
+            Func end = chain[last];
+            end.compute_root()
+                .tile(x, y, xi, yi, 576, 320, TailStrategy::GuardWithIf)
+                .fuse(x, y, tile)
+                .parallel(tile)
+                .vectorize(xi, lanes, TailStrategy::GuardWithIf);
+            for (int stage = last == group ? 0 : last - group + 1; stage < last; stage++)
+                chain[stage].store_at(end, tile).compute_at(end, yi).vectorize(x, lanes);
+        }
+    }
+};
+
+Expected reference(const Setting &setting, const std::vector<const void *> &inputs) {
+    constexpr int margin = stages * radius;
+    const auto input = Planes<uint16_t>::of(setting.inputs[0], inputs[0]);
+    auto image = tabulate<uint16_t>(input.width + 2 * margin, input.height + 2 * margin, 1,
+                                    [&](int x, int y, int) { return input(x - margin, y - margin); });
+    for (int stage = 0; stage < stages; stage++) {
+        image = tabulate<uint16_t>(image.width - 2 * radius, image.height - 2 * radius, 1, [&](int x, int y, int) {
+            const uint16_t *centre = &image(x + radius, y + radius);
+            int total = 0;
+#pragma GCC unroll 25
+            for (int k = 0; k < 25; k++)
+                total +=
+                    weight(k % 5 - radius, k / 5 - radius) * centre[(k / 5 - radius) * image.width + k % 5 - radius];
+            return total;
+        });
+    }
+    return table(std::move(image));
+}
+
+Setting sized(int width, int height) {
+    Shape image{UInt(16), {width, height}, 65536};
+    return {{image}, image};
+}
+
+} // namespace
+
+Workload stencil_chain() {
+    Workload app = image_app("stencil_chain", sized, 1536, 2560, reference, {});
+    app.emulated_sizes = {{9, 5}};
+    return app;
+}
+
+} // namespace apps
+
+HALIDE_REGISTER_GENERATOR(apps::StencilChain, stencil_chain)

@@ -1,0 +1,33 @@
+#include "workload.h"
+
+namespace apps {
+
+using namespace Halide;
+
+Program build_program(Internal::AbstractGenerator &generator) {
+    Program program{{}, generator.build_pipeline().outputs()[0]};
+    for (const auto &info : generator.arginfos()) {
+        if (info.dir == Internal::ArgInfoDirection::Input)
+            program.inputs.emplace_back(info.name, Argument::InputBuffer, info.types[0], info.dimensions,
+                                        ArgumentEstimates());
+    }
+    return program;
+}
+
+Variant generated(const std::string &generator, const std::string &name, const GeneratorParamsMap &settings) {
+    return {name, [=](const Target &target) {
+                const auto made = Internal::GeneratorRegistry::create(generator, GeneratorContext(target));
+                for (const auto &[setting, value] : settings) made->set_generatorparam_value(setting, value);
+                return build_program(*made);
+            }};
+}
+
+Workload image_app(const std::string &name, decltype(Workload::sized) sized, int width, int height,
+                   decltype(Workload::reference) reference, Tolerance tolerance) {
+    Setting setting = sized(width, height);
+    setting.variants = {generated(name, "usual")};
+    setting.peers = {"halide"};
+    return {name, setting, setting, std::move(sized), std::move(reference), tolerance};
+}
+
+} // namespace apps
