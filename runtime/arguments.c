@@ -168,7 +168,8 @@ int heddle_rt_answer_query(heddle_context *context, const heddle_rt_signature *s
                            const int64_t *regions, const int64_t *shapes) {
     int status = HEDDLE_OK;
     for (int i = 0; i < signature->argument_count && !status; regions += region_length(&signature->arguments[i++])) {
-        const bool is_constrained = shapes && *shapes++;
+        const bool is_constrained = shapes && *shapes;
+        if (shapes) ++shapes;
         if (signature->arguments[i].kind != HEDDLE_RT_SCALAR && is_query(args[i])) {
             status = answer(context, signature, i, args[i], regions);
             if (!status && is_constrained) status = constrain(context, signature, i, args[i], shapes);

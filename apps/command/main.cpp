@@ -45,7 +45,7 @@ Buffer<> as_input(const Picture &picture, const apps::Shape &shape, apps::Layout
 
 Picture as_picture(const Buffer<> &output, const apps::Shape &shape, apps::Layout layout) {
     Picture picture = ImageTypeConversion::convert_image<float>(output);
-    if (layout == apps::Layout::Features) picture = picture.sliced(3, 0).cropped(0, 0, 3).transposed({1, 2, 0});
+    if (layout == apps::Layout::Features) picture = picture.sliced(3, 0).cropped(0, 0, 3).transposed({2, 0, 1});
     picture.for_each_value([scale = scale_of(shape)](float &value) { value /= scale; });
     return picture;
 }

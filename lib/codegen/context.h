@@ -106,6 +106,7 @@ public:
     llvm::DenseMap<const ir::Buffer *, Binding> handles;
     /// The address of offset 0.
     llvm::DenseMap<const ir::Buffer *, Binding> bases;
+    llvm::DenseMap<const ir::Buffer *, int64_t> stack_sizes; ///< In elements.
     Shape shape;
     Value *mask = nullptr; ///< Of the vector Ifs around the statement; at least one lane is set.
     std::vector<PendingStores> pending;

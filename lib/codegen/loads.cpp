@@ -2,6 +2,7 @@
 #include "codegen/control.h"
 #include "codegen/memory.h"
 #include "codegen/strided_loads.h"
+#include "codegen/tables.h"
 #include "codegen/values.h"
 #include "codegen/vector_access.h"
 #include "ir/walk.h"
@@ -154,7 +155,7 @@ Value *load_clamped(Context &cx, const ir::Buffer *buffer, const ClampedRamp &ra
     return b.usually(is_direct, direct, [&] { return clamped_load(b, buffer, start.pointer, low, high, step, lanes); });
 }
 
-/// Lanes that are masked off hold 0 or another lane's element.
+/// Lanes that are masked off hold 0 or another element.
 Value *load_vector(Context &cx, const ir::Buffer *buffer, Expr offset, Value *mask) {
     Builder &b = cx.b;
     const int lanes = cx.shape.lanes;
@@ -182,6 +183,7 @@ Value *load_vector(Context &cx, const ir::Buffer *buffer, Expr offset, Value *ma
             return b.assemble(b.memory_type(buffer->type), picks);
         }
     }
+    if (Value *entries = look_up_in_registers(cx, buffer, offset)) return entries;
     return gather(b, buffer, scattered_addresses(cx, buffer, offset), mask);
 }
 

@@ -36,6 +36,7 @@ void allocate_stack(Context &cx, const ir::Allocate &allocate) {
     // With its element type, LLVM splits it into registers of that type.
     memory->setAllocatedType(llvm::ArrayType::get(cx.b.memory_type(buffer->type), bytes / buffer->type.bytes()));
     annotate(cx.b, memory, buffer);
+    cx.stack_sizes[buffer] = static_cast<int64_t>(count);
     cx.b.CreateLifetimeStart(memory);
     emit_with(cx, cx.bases, buffer, memory, allocate.body);
     cx.b.CreateLifetimeEnd(memory);

@@ -28,6 +28,24 @@ Value *compute_conversion(Context &cx, Expr e) {
     return conversion(cx.b, e, evaluate_index(cx, e[0], bits));
 }
 
+/// Null unless `e` adds or subtracts a product that may be fused. Left to LLVM, the choice would depend on the code
+/// around it, and two variants of one pipeline would round differently.
+Value *fused_multiply_add(Context &cx, Expr e, Form form) {
+    Builder &b = cx.b;
+    if ((e.op() != Op::Add && e.op() != Op::Sub) || !e.type().is_float() || e.type().bits == 16 || e->strict ||
+        !b.traits.fused_multiply_add || b.traits.fast_math || b.traits.gpu)
+        return nullptr;
+    for (const int side : {0, 1}) {
+        const Expr product = e[side];
+        if (product.op() != Op::Mul || product->strict) continue;
+        Value *x = evaluate(cx, product[0], form), *y = evaluate(cx, product[1], form);
+        Value *term = evaluate(cx, e[1 - side], form);
+        if (e.op() == Op::Sub) (side == 0 ? term : x) = b.CreateFNeg(side == 0 ? term : x);
+        return b.CreateIntrinsic(llvm::Intrinsic::fma, {x->getType()}, {x, y, term});
+    }
+    return nullptr;
+}
+
 Value *compute(Context &cx, Expr e, Form form) {
     Builder &b = cx.b;
     const bool is_vector = cx.is_vector(e);
@@ -70,6 +88,7 @@ Value *compute(Context &cx, Expr e, Form form) {
     invariant(!e->operands.empty(), "only the compiler's operations reach code generation");
     if (is_index) return compute_index(cx, e, index_bits);
     if (e[0].type().is_index() && e.type().is_bool()) return compute_index_comparison(cx, e);
+    if (Value *fused = fused_multiply_add(cx, e, form)) return fused;
     llvm::SmallVector<Value *, 3> operands;
     for (Expr operand : e->operands) operands.push_back(evaluate(cx, operand, form));
     return e[0].type().is_float() ? float_operation(b, e, operands) : integer_operation(b, e, operands);

@@ -20,8 +20,8 @@ constexpr int64_t longest_tile_loop = 64;
 
 class EdgeFinder {
 public:
-    EdgeFinder(llvm::ArrayRef<const Symbol *> counters, llvm::ArrayRef<const Symbol *> lanes)
-        : counters_(counters), has_lanes_(!lanes.empty()) {
+    EdgeFinder(llvm::ArrayRef<const Symbol *> counters, llvm::ArrayRef<const Symbol *> lanes, TypicalIteration &typical)
+        : counters_(counters), typical_(typical), has_lanes_(!lanes.empty()) {
         for (const Symbol *lane : lanes) {
             Range range = lane->expr->range;
             Arena &arena = lane->expr.arena();
@@ -41,6 +41,7 @@ public:
         const auto *loop = as<For>(stmt);
         const auto *branch = as<If>(stmt);
         if (loop) scope_.push_back({loop->counter, {loop->begin, loop->end - 1}, loop->kind});
+        if (loop) typical_.enter(loop->counter, loop->begin, loop->end);
         std::vector<Inner> before = scope_;
         if (branch && !branch->else_case && !branch->condition->varies_in_time) enter_guard(branch->condition);
         for_each_child(stmt, [&](const Stmt &child) { visit(child); });
@@ -64,8 +65,7 @@ private:
     void enter_guard(Expr condition) {
         for (Expr part : conjuncts(condition)) {
             auto is_tail_of = [&](const Inner &inner) { return inner.is_loop() && part->depends_on(inner.counter); };
-            if (moves(part) || (has_lanes_ && llvm::any_of(scope_, is_tail_of)))
-                add(part, part.arena().boolean(true), part, true);
+            if (moves(part) || (has_lanes_ && llvm::any_of(scope_, is_tail_of))) add_test(part, true);
             // A stage with fewer threads than the block says so with a guard.
             if (part.op() != Op::Le || !part[0].type().is_index() || part->free_symbols.size() != 1) continue;
             for (Inner &inner : scope_) {
@@ -98,7 +98,7 @@ private:
     void consider(Expr e, bool is_usual) {
         if (e->varies_in_time) return;
         if (e.op() == Op::Likely) add(e, e.arena().boolean(true), e[0], is_usual);
-        if (e.op() == Op::Le) add(e, e.arena().boolean(true), e, false);
+        if (e.op() == Op::Le) add_test(e, false);
         if ((e.op() != Op::Min && e.op() != Op::Max) || !e.type().is_index() || moves(e[0]) == moves(e[1])) return;
         Expr moving = e[moves(e[0]) ? 0 : 1], limit = e[moves(e[0]) ? 1 : 0];
         // A clamp of a likely select is steady when the select is, and its likely arm is in range.
@@ -109,7 +109,23 @@ private:
                                   selects_steady = both(selects_steady, rebuilt);
                                   return e.arena().boolean(true);
                               })(moving);
-        add(e, moving, both(selects_steady, e.op() == Op::Min ? le(usual, limit) : le(limit, usual)), is_usual);
+        Expr is_within = e.op() == Op::Min ? le(usual, limit) : le(limit, usual);
+        // The rows that are left for a tile, min(E - 16 * y, 16), are at their limit in all but the last.
+        if (usual == moving && is_exception(is_within))
+            return add(e, limit, e.op() == Op::Min ? le(limit, moving) : le(moving, limit), is_usual);
+        add(e, moving, both(selects_steady, is_within), is_usual);
+    }
+
+    void add_test(Expr test, bool is_wanted) {
+        const bool holds = test.op() != Op::Le || !is_exception(test);
+        add(test, test.arena().boolean(holds), holds ? test : negate(test), is_wanted);
+    }
+
+    /// The first answer stands, as a node has one steady value.
+    bool is_exception(Expr condition) {
+        const auto [entry, is_new] = exceptions_.try_emplace(condition);
+        if (is_new) entry->second = typical_.fails(condition);
+        return entry->second;
     }
 
     /// Null if nothing is found that makes `condition` hold throughout the inner loops.
@@ -145,6 +161,8 @@ private:
     }
 
     llvm::ArrayRef<const Symbol *> counters_;
+    TypicalIteration &typical_;
+    llvm::DenseMap<Expr, bool> exceptions_;
     bool has_lanes_; ///< The search is over a whole block or vector, which evaluates once what its lanes share.
     std::vector<Inner> scope_;
     llvm::MapVector<Expr, Edge> edges_;
@@ -154,8 +172,8 @@ private:
 } // namespace
 
 std::vector<Edge> find_edges(const Stmt &body, llvm::ArrayRef<const Symbol *> counters,
-                             llvm::ArrayRef<const Symbol *> lanes) {
-    EdgeFinder finder(counters, lanes);
+                             llvm::ArrayRef<const Symbol *> lanes, TypicalIteration &typical) {
+    EdgeFinder finder(counters, lanes, typical);
     finder.visit(body);
     return finder.take();
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "arith/interval.h"
-#include "ir/stmt.h"
+#include "lower/typical.h"
 
 namespace heddle::lower {
 
@@ -15,8 +15,9 @@ struct Edge {
 };
 
 /// The edges that depend on any of `counters`. `lanes` are further symbols to hold for, with their ranges.
+/// `typical` has entered every loop around `body`, and enters those within.
 std::vector<Edge> find_edges(const ir::Stmt &body, llvm::ArrayRef<const ir::Symbol *> counters,
-                             llvm::ArrayRef<const ir::Symbol *> lanes);
+                             llvm::ArrayRef<const ir::Symbol *> lanes, TypicalIteration &typical);
 
 ir::Stmt without_edges(const ir::Stmt &body, llvm::ArrayRef<Edge> edges);
 

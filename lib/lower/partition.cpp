@@ -59,6 +59,7 @@ public:
     Stmt partition(const Stmt &stmt, Context context) {
         if (const auto *launch = as<Launch>(stmt)) return partition(*launch);
         const auto *loop = as<For>(stmt);
+        if (loop) typical_.enter(loop->counter, loop->begin, loop->end);
         Partitioning policy = loop ? policies_.lookup(loop->counter) : Partitioning::Auto;
         if (loop && loop->kind == LoopKind::Vectorized)
             return policy == Partitioning::Never ? stmt : version_vector(stmt, context);
@@ -84,7 +85,12 @@ private:
                                 [&](const Symbol *index) { return policies_.lookup(index) == policy; });
         };
         if (has_policy(Partitioning::Never)) return make(launch);
-        std::vector<Edge> edges = find_edges(launch.body, launch.block_index, launch.thread_index);
+        for (size_t axis = 0; axis < 3; axis++) {
+            const Expr zero = launch.blocks[axis].arena().index(0);
+            typical_.enter(launch.block_index[axis], zero, launch.blocks[axis]);
+            typical_.enter(launch.thread_index[axis], zero, launch.threads[axis]);
+        }
+        std::vector<Edge> edges = find_edges(launch.body, launch.block_index, launch.thread_index, typical_);
         for (Edge &edge : edges) edge.is_hot |= has_policy(Partitioning::Always);
         Prover prover;
         for (size_t axis = 0; axis < 3; axis++) prover.assume(lt(launch.block_index[axis]->expr, launch.blocks[axis]));
@@ -98,10 +104,10 @@ private:
     }
 
     /// A mask or clamp that no loop's partition has removed is tested for once per vector.
-    static Stmt version_vector(const Stmt &stmt, Context context) {
+    Stmt version_vector(const Stmt &stmt, Context context) {
         const For &loop = *as<For>(stmt);
         if (context.at_edge || gpu::is_collective(stmt)) return stmt;
-        std::vector<Edge> edges = find_edges(loop.body, loop.counter, loop.counter);
+        std::vector<Edge> edges = find_edges(loop.body, loop.counter, loop.counter, typical_);
         Prover prover;
         keep_worthwhile(edges, prover);
         For steady = loop;
@@ -113,7 +119,7 @@ private:
     Stmt partition(const For &loop, Context context, bool insists) {
         if (!insists && loop.counter->expr->range.max + 1 < shortest_partitioned_loop) return nullptr;
         bool is_innermost = loop.kind == LoopKind::Serial && !any_stmt(loop.body, is_real_loop);
-        std::vector<Edge> edges = find_edges(loop.body, loop.counter, {});
+        std::vector<Edge> edges = find_edges(loop.body, loop.counter, {}, typical_);
         llvm::erase_if(edges, [&](const Edge &edge) {
             return (edge.in_long_loop && !insists) || (is_innermost && !solve(edge.condition, loop.counter).provided);
         });
@@ -152,6 +158,7 @@ private:
     }
 
     llvm::DenseMap<const Symbol *, Partitioning> policies_;
+    TypicalIteration typical_;
 };
 
 } // namespace

@@ -31,6 +31,9 @@ public:
         Storage storage;
         for (const Interval &range : instance.allocated.dimensions) storage.mins.push_back(range.min);
         std::vector<Expr> extents = extents_of(instance);
+        std::vector<size_t> order = instance.func->source->schedule.storage_order;
+        while (order.size() < extents.size()) order.push_back(order.size());
+        if (extents.size() > 1) extents[order[0]] = with_aligned_rows(instance, order[0], extents[order[0]]);
         Expr bytes = arena_.index(0), count = arena_.index(1);
         Slice lanes = combine_slices(vector_slices(instance.store), arena_);
         for (Expr extent : extents)
@@ -39,8 +42,6 @@ public:
         for (Type type : instance.func->types)
             bytes = bytes + min(count, int64_t{1} << 40) * lanes.count * type.bytes();
         Memory memory = instance.store->kernel ? kernel_memory(instance, bytes) : host_memory(instance, bytes);
-        std::vector<size_t> order = instance.func->source->schedule.storage_order;
-        while (order.size() < extents.size()) order.push_back(order.size());
         if (memory == Memory::Device || memory == Memory::Mirrored) {
             // Rows that start at whole vectors can be accessed as such.
             if (extents.size() > 1)
@@ -139,6 +140,20 @@ private:
             extents.push_back(extent);
         }
         return extents;
+    }
+
+    /// Within a loop, storage is likely to stay in the cache, where a vector that straddles two lines costs twice.
+    Expr with_aligned_rows(const Instance &instance, size_t dimension, Expr extent) {
+        const plan::Func &func = *instance.func;
+        auto is_extern = [](const plan::Nest *nest) { return nest->stage->external.has_value(); };
+        if (!instance.store->nest || instance.store->kernel || instance.folds[dimension] ||
+            func.shapes[dimension].storage_extent || func.source->schedule.dimensions[dimension].storage_alignment ||
+            llvm::any_of(instance.consumers, is_extern))
+            return extent;
+        const Expr lanes = combine_slices(vector_slices(instance.nests[0].loops.back()), arena_).count;
+        if (!is_const(lanes) || !std::has_single_bit(static_cast<uint64_t>(lanes->value))) return extent;
+        const int64_t multiple = std::min<int64_t>(lanes->value, host_alignment / func.types[0].bytes());
+        return select(le(extent, 4 * multiple), extent, ceil_div(extent, arena_.index(multiple)) * multiple);
     }
 
     [[noreturn]] static void reject(const Instance &instance, const char *place, const std::string &reason,

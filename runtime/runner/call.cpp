@@ -31,7 +31,7 @@ Buffer<> allocated_like(const Buffer<> &layout, const Shape &shape) {
         mins.push_back(min);
         extents.push_back(extent);
     }
-    std::ranges::stable_sort(order, {}, [&](int d) { return std::abs(layout.dim(d).stride()); });
+    std::ranges::sort(order, {}, [&](int d) { return std::pair(std::abs(layout.dim(d).stride()), d); });
     Buffer<> buffer(layout.type(), extents, order);
     buffer.set_min(mins);
     return buffer;

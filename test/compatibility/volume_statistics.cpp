@@ -10,7 +10,7 @@ namespace {
 
 // Sums away the first dimension of a buffer of any type, rank and layout.
 Runtime::Buffer<> project(Runtime::Buffer<> data) {
-    const Buffer<> view(std::move(data));
+    const Buffer<> view(std::move(data)); // NOLINT(performance-move-const-arg): Halide needs it.
     ImageParam input(view.type(), view.dimensions());
     input.dim(0).set_stride(Expr());
     RDom r(input.dim(0).min(), input.dim(0).extent());

@@ -42,6 +42,16 @@ TEST_CASE("a partitioned loop is right when its steady state is empty") {
     }
 }
 
+TEST_CASE("what holds only in the last tile is not taken for the steady state") {
+    Func f("f"), g("g");
+    g(x, y) = x + y;
+    f(x, y) = g(x, y - 1) + g(x, y + 1);
+    f.tile(x, y, xi, yi, 8, 2, TailStrategy::GuardWithIf).split(y, yo, y, 2, TailStrategy::GuardWithIf);
+    f.vectorize(xi).parallel(yo);
+    g.compute_at(f, y).vectorize(x, 8);
+    CHECK(edge_stores(f, width + 3) <= 8);
+}
+
 TEST_CASE("only the last vector of a guarded loop is masked") {
     Func f("f");
     f(x, y) = x * y;

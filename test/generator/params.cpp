@@ -43,10 +43,10 @@ TEST_CASE("a GeneratorParam of each type is set from text") {
                                           {"level", "root"}});
     generator->width.set(3.0);
     CHECK(Buffer<double>(generator->realize({3}))(2) == 6);
-    CHECK(generator->tiny == -128);
-    CHECK(generator->huge == UINT64_MAX);
-    CHECK(generator->weight == 1.25F);
-    CHECK(generator->precise == 1e-300);
+    CHECK(generator->tiny.value() == -128);
+    CHECK(generator->huge.value() == UINT64_MAX);
+    CHECK(generator->weight.value() == 1.25F);
+    CHECK(generator->precise.value() == 1e-300);
     CHECK(generator->flag.value());
     CHECK(generator->edge.value() == Edge::Repeat);
     CHECK(generator->label.value() == "a=b, \"c\"");

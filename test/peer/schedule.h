@@ -57,7 +57,7 @@ private:
     void add_at(const std::string &func, const std::string &verb, const Path &path, size_t depth,
                 const std::function<void(Func, LoopLevel)> &directive) {
         if (depth == 0) return add(func, verb + "_root()", [=](Func f) { directive(f, LoopLevel::root()); });
-        const Site site = path[depth - 1];
+        const Site &site = path[depth - 1];
         add(func, verb + "_at(" + site.func + ", " + site.loop.name + ")",
             [=, &funcs = algorithm_.funcs, v = var(site.loop.name)](Func f) {
                 directive(f, LoopLevel(funcs.at(site.func), v));
@@ -213,7 +213,7 @@ private:
 
     void prefetch(const std::string &func, const Path &use, size_t computed) {
         if (use.size() <= computed) return;
-        const Site site = use[computed + random_.below(use.size() - computed)];
+        const Site &site = use[computed + random_.below(use.size() - computed)];
         const std::string update = site.stage == 0 ? "" : "update(" + std::to_string(site.stage - 1) + ").";
         add(site.func, update + "prefetch(" + func + ", " + site.loop.name + ", " + site.loop.name + ", 2)",
             [=, &funcs = algorithm_.funcs, v = var(site.loop.name)](Func f) {

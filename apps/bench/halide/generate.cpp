@@ -11,8 +11,9 @@ namespace {
 using namespace Halide;
 
 apps::Program autoscheduled(const apps::Workload &workload, const Target &target) {
-    const AutoschedulerParams adams{"Adams2019",
-                                    {{"parallelism", std::to_string(std::thread::hardware_concurrency())}}};
+    AutoschedulerParams adams{"Adams2019", {{"parallelism", std::to_string(std::thread::hardware_concurrency())}}};
+    // With its usual beam of 32, the search of such deep pipelines takes gigabytes and many minutes.
+    if (workload.name == "local_laplacian" || workload.name == "stencil_chain") adams.extra["beam_size"] = "4";
     const auto generator = Internal::GeneratorRegistry::create(workload.name, GeneratorContext(target, adams));
     apps::Program program = apps::build_program(*generator);
     for (size_t i = 0; i < program.inputs.size(); i++) {
