@@ -1,6 +1,7 @@
 // The device interface for CUDA, through the driver, which is opened on first use.
 #include "cuda_driver.h"
 #include "cuda_handlers.h"
+#include "cuda_streams.h"
 #include "internal.h"
 
 #include <heddle/cuda_context.h>
@@ -383,6 +384,28 @@ static int launch(heddle_context *context, void *kernel, const heddle_device_lau
     CALL(in, cuLaunchKernel, kernel, shape->blocks[0], shape->blocks[1], shape->blocks[2], shape->threads[0],
          shape->threads[1], shape->threads[2], shape->shared_bytes, context->stream, shape->parameters, NULL);
     return check(context, leave(in), "launch the kernel for ", shape->name);
+}
+
+int heddle_rt_cuda_order(heddle_context *context, void *earlier, void *later) {
+    const int status = ensure_open(context);
+    if (status) return status;
+    visit in = enter(context);
+    cuda_event event = NULL;
+    CALL(in, cuEventCreate, &event, CUDA_EVENT_DISABLE_TIMING);
+    CALL(in, cuEventRecord, event, earlier);
+    CALL(in, cuStreamWaitEvent, later, event, 0);
+    if (event) driver.cuEventDestroy_v2(event); // The driver keeps it until it has happened.
+    return check(context, leave(in), "order two streams", "");
+}
+
+int heddle_rt_cuda_device_of(uint64_t address, int *ordinal) {
+    heddle_context context = {0};
+    const int status = ensure_driver(&context);
+    if (status) return status;
+    unsigned attribute = CUDA_POINTER_ATTRIBUTE_DEVICE_ORDINAL;
+    void *answer = ordinal;
+    *ordinal = -1;
+    return check(&context, driver.cuPointerGetAttributes(1, &attribute, &answer, address), "look up an address", "");
 }
 
 const heddle_device_interface *heddle_cuda_interface(void) {

@@ -8,6 +8,7 @@ typedef unsigned cuda_result;
 typedef unsigned long long cuda_address;
 typedef struct CUctx_st *cuda_context;
 typedef struct CUstream_st *cuda_stream;
+typedef struct CUevent_st *cuda_event;
 typedef struct CUmod_st *cuda_module;
 typedef struct CUfunc_st *cuda_function;
 typedef struct CUmemPoolHandle_st *cuda_pool;
@@ -33,6 +34,7 @@ typedef struct {
     X(DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                                                   \
     X(DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97)                                                          \
     X(DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, 115)                                                                    \
+    X(EVENT_DISABLE_TIMING, 2)                                                                                         \
     X(FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)                                                                         \
     X(FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                                                                             \
     X(FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                                                                 \
@@ -41,6 +43,7 @@ typedef struct {
     X(MEMPOOL_ATTR_RELEASE_THRESHOLD, 4)                                                                               \
     X(MEM_ALLOCATION_TYPE_PINNED, 1)                                                                                   \
     X(MEM_LOCATION_TYPE_DEVICE, 1)                                                                                     \
+    X(POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)                                                                             \
     X(POINTER_ATTRIBUTE_MEMORY_TYPE, 2)
 
 #define DECLARE_CONSTANT(name, value) CUDA_##name = (value),
@@ -64,6 +67,10 @@ enum { CUDA_CONSTANTS(DECLARE_CONSTANT) CUDA_OUT_OF_MEMORY = 2 };
     X(cuCtxPopCurrent_v2, cuda_context *)                                                                              \
     X(cuCtxSynchronize, void)                                                                                          \
     X(cuStreamSynchronize, cuda_stream)                                                                                \
+    X(cuStreamWaitEvent, cuda_stream, cuda_event, unsigned)                                                            \
+    X(cuEventCreate, cuda_event *, unsigned)                                                                           \
+    X(cuEventRecord, cuda_event, cuda_stream)                                                                          \
+    X(cuEventDestroy_v2, cuda_event)                                                                                   \
     X(cuMemAlloc_v2, cuda_address *, size_t)                                                                           \
     X(cuMemFree_v2, cuda_address)                                                                                      \
     X(cuMemPoolCreate, cuda_pool *, const struct CUmemPoolProps_st *)                                                  \

@@ -226,6 +226,7 @@ void heddle_storage_release(heddle_storage *storage) {
         heddle_rt_free_heap(storage->owner, storage->host_block);
     else if (storage->host_block)
         (storage->free_host ? storage->free_host : free)(storage->host_block);
+    if (storage->loan) storage->loan->end(storage->loan);
     pthread_mutex_destroy(&storage->lock);
     heddle_cached_free(storage);
 }

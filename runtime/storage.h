@@ -7,6 +7,7 @@
 #pragma once
 
 #include "layout.h"
+#include "loan.h"
 
 #include <pthread.h>
 
@@ -38,6 +39,7 @@ struct heddle_storage {
     void *(*allocate_host)(size_t); ///< With the next, from heddle_buffer_allocate_with. Either may be null.
     void (*free_host)(void *);
     heddle_context *owner; ///< For a pipeline's intermediate, the call whose allocator and stream it uses.
+    heddle_rt_loan *loan;  ///< May be null.
 
     uint64_t wrapped; ///< The caller's device address, which is then `first.origin`; or 0.
     mirror first;

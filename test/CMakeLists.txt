@@ -117,3 +117,17 @@ endforeach()
 add_test(NAME examples COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/examples/run.py
          $<TARGET_FILE:heddle_demo> ${CMAKE_CXX_COMPILER} ${example_flags})
 set_tests_properties(examples PROPERTIES SKIP_RETURN_CODE 77)
+
+if(HEDDLE_PYTHON)
+    set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python_bindings PYTHONDONTWRITEBYTECODE=1)
+    if(TARGET heddle_mock_cuda)
+        list(APPEND environment HEDDLE_MOCK_CUDA=$<TARGET_FILE_DIR:heddle_mock_cuda>)
+    endif()
+    file(GLOB modules CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python_bindings/test/test_*.py)
+    foreach(module IN LISTS modules)
+        string(REGEX REPLACE ".*/test_(.*)[.]py" "python:\\1" name ${module})
+        add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -m pytest -q ${module})
+        # pytest gives 5 when it has skipped a whole file.
+        set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 5 TIMEOUT 600 LABELS python)
+    endforeach()
+endif()

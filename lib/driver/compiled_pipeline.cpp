@@ -1,5 +1,6 @@
 #include "driver/compiled_pipeline.h"
 
+#include "driver/cache.h"
 #include "driver/call_frame.h"
 #include "lang/handles.h"
 #include "lower/lower.h"
@@ -8,8 +9,6 @@
 namespace heddle::driver {
 
 namespace {
-
-constexpr uint64_t all_assumptions = ~uint64_t{0};
 
 thread_local uint64_t last_dropped = 0;
 
@@ -26,8 +25,9 @@ CompiledPipeline::Slot slot_for(const lang::Parameter &parameter) {
 } // namespace
 
 CompiledPipeline::CompiledPipeline(const plan::Request &request, Machine machine, Externs externs,
-                                   size_t built_in_count)
-    : machine_(std::move(machine)), externs_(std::move(externs)), source_(for_machine(request, machine_)),
+                                   size_t built_in_count, const WholeBuffers &wholes)
+    : machine_(std::move(machine)), externs_(std::move(externs)),
+      source_(std::in_place, for_machine(request, machine_), wholes), name_(request.name),
       input_count_(request.inputs.size() - built_in_count) {
     for (const auto &input : request.inputs) {
         if (slots_.size() < input_count_) {
@@ -48,7 +48,7 @@ CompiledPipeline::CompiledPipeline(const plan::Request &request, Machine machine
 }
 
 ir::Module CompiledPipeline::lower_variant(uint64_t dropped) const {
-    plan::Request request = source_.request();
+    plan::Request request = source_->request();
     request.dropped_assumptions = dropped;
     return lower::lower(request);
 }
@@ -60,7 +60,7 @@ const CompiledPipeline::Variant &CompiledPipeline::variant_without(uint64_t drop
         for (size_t i = 0; i < count; i++) {
             if (variants_[i].dropped == dropped && variants_[i].heap == heap) return variants_[i];
         }
-        if (count >= max_variants - 1 && (dropped != all_assumptions || heap != HeapAlignment::Malloc)) {
+        if ((count >= max_variants - 1 || !source_) && (dropped != all_assumptions || heap != HeapAlignment::Malloc)) {
             dropped = all_assumptions;
             heap = HeapAlignment::Malloc;
         } else if (!lock.owns_lock()) {
@@ -93,6 +93,18 @@ void CompiledPipeline::run(CallContext &context, const void *const *values, Sour
 
 uint64_t CompiledPipeline::last_variant() {
     return last_dropped;
+}
+
+std::shared_ptr<const CompiledPipeline> compile_for_calls(const Pipeline &pipeline,
+                                                          const std::vector<Argument> &arguments, const Target &target,
+                                                          const WholeBuffers &wholes, SourceLocation where) {
+    plan::Request request = make_request(pipeline, where);
+    order_inputs(request, arguments, where);
+    const Machine machine = machine_for_jit(take_tracing(request, target), 0, where);
+    auto compiled = std::make_shared<CompiledPipeline>(request, machine, Externs(pipeline, machine, where),
+                                                       request.inputs.size() - arguments.size(), wholes);
+    freeze_outputs(request);
+    return compiled;
 }
 
 } // namespace heddle::driver

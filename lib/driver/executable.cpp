@@ -98,10 +98,23 @@ Executable::Executable(const ir::Module &module, const Machine &machine, const E
         return compiler.object(*modules.host);
     };
     // An emulator's image is an address in this process.
-    code_ = std::make_unique<LinkedObject>(emulated_ ? compile() : through_cache(modules, machine.options, compile),
-                                           symbols);
-    entry_ = reinterpret_cast<heddle_rt_entry>(code_->find(jit_entry_name));
-    if (modules.device) device_module_ = static_cast<heddle_rt_module *>(code_->find(codegen::device_module_symbol));
+    code_.object = emulated_ ? compile() : through_cache(modules, machine.options, compile);
+    code_.has_kernels = modules.device != nullptr;
+    for (const auto &[name, address] : symbols) code_.externs.push_back(name);
+    link(symbols);
+}
+
+Executable::Executable(Code code) : code_(std::move(code)) {
+    LinkedObject::Symbols symbols;
+    for (const std::string &name : code_.externs) symbols[name] = exported_function(name, {});
+    link(symbols);
+}
+
+void Executable::link(const LinkedObject::Symbols &externs) {
+    linked_ = std::make_unique<LinkedObject>(code_.object, externs);
+    entry_ = reinterpret_cast<heddle_rt_entry>(linked_->find(jit_entry_name));
+    if (code_.has_kernels)
+        device_module_ = static_cast<heddle_rt_module *>(linked_->find(codegen::device_module_symbol));
 }
 
 Executable::~Executable() {

@@ -13,7 +13,6 @@ struct Module;
 
 namespace heddle::driver {
 
-class LinkedObject;
 struct EmulatedKernels;
 
 /// What the code takes for granted of the host memory that it allocates: 128 bytes, or the 16 that malloc gives.
@@ -21,6 +20,15 @@ enum class HeapAlignment : uint8_t { Full, Malloc };
 
 class Executable {
 public:
+    /// What the same runtime needs to link it in another process.
+    struct Code {
+        std::string object;
+        std::vector<std::string> externs; ///< The user's functions that it calls.
+        bool has_kernels = false;
+    };
+
+    /// Looks for the externs among the symbols that the process exports.
+    explicit Executable(Code code);
     /// `externs` must outlive it.
     Executable(const ir::Module &module, const Machine &machine, const Externs &externs = {},
                HeapAlignment heap = HeapAlignment::Full);
@@ -30,10 +38,14 @@ public:
     Executable &operator=(const Executable &) = delete;
 
     int operator()(heddle_context *context, void **arguments) const { return entry_(context, arguments); }
+    const Code &code() const { return code_; }
 
 private:
+    void link(const LinkedObject::Symbols &externs);
+
+    Code code_;
     std::unique_ptr<EmulatedKernels> emulated_;
-    std::unique_ptr<LinkedObject> code_;
+    std::unique_ptr<LinkedObject> linked_;
     heddle_rt_entry entry_ = nullptr;
     heddle_rt_module *device_module_ = nullptr;
 };

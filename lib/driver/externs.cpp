@@ -93,15 +93,15 @@ void define_as_pipeline(llvm::Function &callee, const CompiledPipeline &pipeline
                              constant(run_as_stage), {constant(&pipeline), array_of_pointers(b, values)}));
 }
 
-void *exported_function(const ir::ExternalFunction &function) {
-    if (void *address = dlsym(RTLD_DEFAULT, function.name.c_str())) return address;
-    refuse(ErrorKind::Argument, function.where,
-           fmt::format("The extern function \"{}\" is not among the symbols that the program exports.", function.name),
+} // namespace
+
+void *exported_function(const std::string &name, SourceLocation where) {
+    if (void *address = dlsym(RTLD_DEFAULT, name.c_str())) return address;
+    refuse(ErrorKind::Argument, where,
+           fmt::format("The extern function \"{}\" is not among the symbols that the program exports.", name),
            "Define it as extern \"C\", with default visibility, and link with -rdynamic; or give it to "
            "Pipeline::set_jit_externs.");
 }
-
-} // namespace
 
 Externs::Externs(const Pipeline &pipeline, const Machine &machine, SourceLocation where) {
     for (const auto &[name, external] : pipeline.get_jit_externs(where)) {
@@ -135,7 +135,7 @@ LinkedObject::Symbols Externs::bind(const ir::Module &module, llvm::Module &host
                         "Make the call's arguments and result match the C function's.");
             symbols[function.name] = given->second.address();
         } else {
-            symbols[function.name] = exported_function(function);
+            symbols[function.name] = exported_function(function.name, function.where);
         }
     }
     return symbols;

@@ -19,6 +19,9 @@ namespace heddle::driver {
 
 class CompiledPipeline;
 
+/// Refuses a name that the process does not export.
+void *exported_function(const std::string &name, SourceLocation where);
+
 class Externs {
 public:
     Externs() = default;
@@ -28,6 +31,8 @@ public:
     /// The address of each C function that `module` calls. For a pipeline, its declaration in `host` gets a body
     /// instead. Refuses a function that is missing, or is known to have other types.
     LinkedObject::Symbols bind(const ir::Module &module, llvm::Module &host) const;
+
+    bool empty() const { return functions_.empty() && pipelines_.empty(); }
 
 private:
     std::map<std::string, ExternCFunction> functions_;

@@ -1,6 +1,7 @@
 // Pipeline's methods that write files or text.
 #include <heddle/pipeline.h>
 
+#include "driver/inspect.h"
 #include "driver/module_parts.h"
 #include "lower/lower.h"
 
@@ -23,11 +24,15 @@ void compile_for_targets(Pipeline &pipeline, const std::string &prefix, const dr
 
 } // namespace
 
-void Pipeline::print_loop_nest(Where where) {
-    plan::Request request = driver::make_request(*this, where);
+std::string driver::loop_nest(const Pipeline &pipeline, SourceLocation where) {
+    plan::Request request = make_request(pipeline, where);
     // The nest does not depend on the target, so any schedule is shown as if there were a GPU.
     request.cuda_capability = 90;
-    std::cout << lower::describe_loop_nest(request) << std::flush;
+    return lower::describe_loop_nest(request);
+}
+
+void Pipeline::print_loop_nest(Where where) {
+    std::cout << driver::loop_nest(*this, where) << std::flush;
 }
 
 Module Pipeline::compile_to_module(const std::vector<Argument> &arguments, const std::string &function_name,

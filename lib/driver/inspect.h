@@ -13,6 +13,9 @@ namespace heddle::driver {
 /// Its arguments are those of Pipeline::infer_arguments(), and then the outputs.
 ir::Module lowered_module(const Pipeline &pipeline, const Target &target, uint64_t dropped = 0);
 
+/// What print_loop_nest() prints.
+std::string loop_nest(const Pipeline &pipeline, SourceLocation where);
+
 std::string host_assembly(const Pipeline &pipeline, const Target &target, uint64_t dropped = 0);
 
 /// Empty if the pipeline has no kernel.

@@ -69,14 +69,9 @@ void Pipeline::compile_jit(const Target &target, Where where) {
 }
 
 Callable Pipeline::compile_to_callable(const std::vector<Argument> &arguments, const Target &target, Where where) {
-    plan::Request request = driver::make_request(*this, where);
-    driver::order_inputs(request, arguments, where);
     const Target known = target.has_unknowns() ? get_jit_target_from_environment(where) : target;
-    const driver::Machine machine = driver::machine_for_jit(driver::take_tracing(request, known), 0, where);
-    auto compiled = std::make_shared<driver::CompiledPipeline>(request, machine, driver::Externs(*this, machine, where),
-                                                               request.inputs.size() - arguments.size());
-    driver::freeze_outputs(request);
-    return {std::move(compiled), state_->handlers};
+    return {driver::compile_for_calls(*this, arguments, known, {}, where),
+            driver::PipelineState::of(*this, where).handlers};
 }
 
 void Pipeline::invalidate_cache() {

@@ -142,7 +142,7 @@ void realize_into(const Realizer &realizer, CallContext &context, llvm::ArrayRef
 }
 
 std::vector<Buffer<>> realize_sizes(const Realizer &realizer, const std::vector<Func> &funcs, CallContext &context,
-                                    const std::vector<int32_t> &sizes, SourceLocation where) {
+                                    const std::vector<int32_t> &sizes, SourceLocation where, bool to_host) {
     std::vector<Output> outputs = describe_outputs(funcs, sizes, where);
     const int status = context.report_errors([&] {
         refuse_queries(realizer.inputs, where);
@@ -151,6 +151,7 @@ std::vector<Buffer<>> realize_sizes(const Realizer &realizer, const std::vector<
             llvm::for_each(outputs, grow_to_answer);
         }
         realize_into(realizer, context, make_buffers(outputs, true, where), where);
+        if (!to_host) return;
         heddle_context copy_context{.device_ordinal = context.device_ordinal, .stream = context.stream};
         for (Output &output : outputs) output.buffer.copy_to_host(&copy_context);
     });

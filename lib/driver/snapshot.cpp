@@ -1,6 +1,13 @@
 #include "driver/snapshot.h"
 
+#include "lang/handles.h"
+#include "lang/nodes.h"
 #include "lang/walk.h"
+
+#include <fmt/core.h>
+#include <heddle/effects.h>
+#include <heddle/operators.h>
+#include <llvm/ADT/STLExtras.h>
 
 #include <functional>
 
@@ -9,10 +16,53 @@ namespace heddle::driver {
 namespace {
 
 using namespace lang;
+using lang::Parameter;
+
+/// Null unless `node` asks for the shape of one of `wholes`.
+Node whole_shape(const WholeBuffers &wholes, const Node &node) {
+    using enum ir::Op;
+    const auto whole =
+        std::ranges::find_if(wholes, [&](const WholeBuffer &any) { return any.buffer == node->parameter; });
+    if (whole == wholes.end()) return nullptr;
+    if (node->op == BufferMin) return make_constant(node->type, 0);
+    if (node->op == BufferExtent) return make_constant(node->type, whole->dimensions[node->value].extent);
+    if (node->op != BufferStride) return nullptr;
+    uint64_t stride = 1;
+    for (int d = 0; d < node->value; d++) stride *= whole->dimensions[d].extent;
+    return make_constant(node->type, static_cast<int64_t>(stride));
+}
+
+std::vector<Node> requirements_of(const WholeBuffer &whole) {
+    std::vector<Node> requirements;
+    for (size_t d = 0; d < whole.dimensions.size(); d++) {
+        const DimensionConstraint &constraint = whole.buffer->dimensions[d];
+        const auto demand = [&](const char *what, const Node &wanted, int actual) {
+            if (!wanted) return;
+            const Expr value = Handles::expr(wanted, constraint.where);
+            const Expr text(fmt::format("\"{}\" has the {} {} in dimension {}, but must have", whole.buffer->name, what,
+                                        actual, d));
+            requirements.push_back(
+                Handles::node(require(Handles::expr(wanted, constraint.where) == actual, {0, text, value})));
+        };
+        demand("min", constraint.min, 0);
+        demand("extent", constraint.extent, whole.dimensions[d].extent);
+    }
+    return requirements;
+}
+
+void release_constraints(const WholeBuffer &whole, Parameter &piece) {
+    piece.host_alignment = 0;
+    for (size_t d = 0; d < whole.dimensions.size(); d++) {
+        piece.dimensions[d].stride = nullptr;
+        if (whole.dimensions[d].is_cut) piece.dimensions[d].min = piece.dimensions[d].extent = nullptr;
+    }
+}
 
 /// Copies each object when it is first reached, and later, without recursing, makes the copy refer to copies.
 class Copier {
 public:
+    explicit Copier(const WholeBuffers &wholes) : wholes_(wholes) {}
+
     template <typename T>
     std::shared_ptr<T> copy(const std::shared_ptr<T> &original) {
         if (!original) return nullptr;
@@ -49,6 +99,7 @@ public:
     void redirect(Node &root) {
         root = rewrite_(root, [&](const Node &node) -> Node {
             if (!node->function && !node->parameter && !node->domain) return node;
+            if (Node constant = whole_shape(wholes_, node)) return constant;
             auto made = std::make_shared<ExprNode>(*node);
             made->function = copy(node->function);
             made->parameter = copy(node->parameter);
@@ -145,6 +196,7 @@ private:
         function->compiled = nullptr;
     }
 
+    const WholeBuffers &wholes_;
     Rewrite rewrite_;
     llvm::DenseMap<const void *, std::shared_ptr<void>> copies_;
     std::vector<std::function<void()>> pending_;
@@ -152,9 +204,12 @@ private:
 
 } // namespace
 
-Snapshot::Snapshot(const plan::Request &original) : request_(original) {
+Snapshot::Snapshot(const plan::Request &original, const WholeBuffers &wholes) : request_(original) {
+    for (const WholeBuffer &whole : wholes) llvm::append_range(request_.requirements, requirements_of(whole));
+    const std::vector<Node> roots = request_.requirements; // They must outlive the copier.
     const std::lock_guard lock(function_mutex);
-    Copier copier;
+    Copier copier(wholes);
+    for (const WholeBuffer &whole : wholes) release_constraints(whole, *copier.copy(whole.buffer));
     for (auto &output : request_.outputs) output = copier.copy(output);
     for (auto &input : request_.inputs) input = copier.copy(input);
     for (Node &requirement : request_.requirements) copier.redirect(requirement);

@@ -11,9 +11,23 @@ namespace heddle::driver {
 /// Guards `compiled` and `frozen` in every lang::Function, which one thread may set while another copies it.
 inline std::mutex function_mutex;
 
+/// An input or output of which each call passes only a piece. Its min, extent and stride then mean those of the whole,
+/// which starts at 0 and is dense, so that boundary conditions and resampling do not depend on how it is cut.
+struct WholeBuffer {
+    struct Dimension {
+        int32_t extent;
+        bool is_cut; ///< If so, its constraints are checked against the whole, and do not bind a piece.
+    };
+
+    std::shared_ptr<lang::Parameter> buffer;
+    std::vector<Dimension> dimensions;
+};
+
+using WholeBuffers = std::vector<WholeBuffer>;
+
 class Snapshot {
 public:
-    explicit Snapshot(const plan::Request &original);
+    explicit Snapshot(const plan::Request &original, const WholeBuffers &wholes = {});
     ~Snapshot();
     Snapshot(const Snapshot &) = delete;
     Snapshot &operator=(const Snapshot &) = delete;

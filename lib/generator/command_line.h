@@ -19,6 +19,17 @@ struct CommandLine {
     GeneratorParamsMap settings;
 };
 
+/// Where a command finds its generators.
+struct Catalogue {
+    std::function<std::vector<std::string>()> names;
+    std::function<Module(const std::string &name, const GeneratorContext &context, const GeneratorParamsMap &settings,
+                         const std::string &function)>
+        build;
+};
+
+/// Does what a generator executable does, and gives its exit status. The first word is the program. Throws on failure.
+int run_command(const std::vector<std::string> &words, const Catalogue &catalogue);
+
 CommandLine parse_command_line(const std::vector<std::string> &words);
 std::string usage(const std::string &program);
 /// With its dot.

@@ -15,6 +15,7 @@ namespace heddle {
 
 namespace {
 
+using generator::Catalogue;
 using generator::CommandLine;
 using Filenames = std::map<OutputFileType, std::string>;
 
@@ -53,9 +54,9 @@ std::string path_of(const CommandLine &line, const std::string &base, OutputFile
     return (std::filesystem::path(line.folder) / (base + generator::extension_of(type))).string();
 }
 
-std::string chosen_generator(const CommandLine &line) {
+std::string chosen_generator(const CommandLine &line, const Catalogue &catalogue) {
     if (!line.generator.empty() || !line.runtime.empty()) return line.generator;
-    const std::vector<std::string> names = GeneratorRegistry::enumerate();
+    const std::vector<std::string> names = catalogue.names();
     if (names.size() == 1) return names[0];
     refuse(ErrorKind::Argument, {}, "No generator is named.",
            fmt::format("Pass -g and one of: {}.", names.empty() ? "none is registered" : join(names)));
@@ -71,11 +72,9 @@ std::vector<driver::File> runtime_files(const CommandLine &line) {
     return driver::runtime_files(filenames, line.targets.back(), {});
 }
 
-std::vector<driver::File> pipeline_files(const CommandLine &line, const std::string &name) {
+std::vector<driver::File> pipeline_files(const CommandLine &line, const std::string &name, const Catalogue &catalogue) {
     const auto factory = [&](const std::string &function, const Target &target) {
-        const auto generator = GeneratorRegistry::create(name, GeneratorContext(target, line.autoscheduler), {});
-        generator->set_generatorparam_values(line.settings, {});
-        return generator->build_module(function, {});
+        return catalogue.build(name, GeneratorContext(target, line.autoscheduler), line.settings, function);
     };
     const std::string function = driver::choose_function_name(line.function, name, {});
     Filenames filenames;
@@ -84,17 +83,17 @@ std::vector<driver::File> pipeline_files(const CommandLine &line, const std::str
     return driver::multitarget_files(function, filenames, line.targets, line.target_texts, factory, {});
 }
 
-void run(const CommandLine &line) {
+void run(const CommandLine &line, const Catalogue &catalogue) {
     std::vector<driver::File> files;
     {
         const Deadline deadline(line.timeout_seconds);
         for (const std::string &plugin : line.plugins) load_plugin(plugin);
-        const std::string name = chosen_generator(line);
+        const std::string name = chosen_generator(line, catalogue);
         if (name.empty() && !line.settings.empty()) {
             refuse(ErrorKind::Argument, {},
                    fmt::format("\"{}\" is set, but no generator is named.", line.settings.begin()->first), "Pass -g.");
         }
-        if (!name.empty()) files = pipeline_files(line, name);
+        if (!name.empty()) files = pipeline_files(line, name, catalogue);
         if (!line.runtime.empty()) std::ranges::move(runtime_files(line), std::back_inserter(files));
     }
     std::error_code reported_below;
@@ -105,17 +104,28 @@ void run(const CommandLine &line) {
     }
 }
 
+Module build_registered(const std::string &name, const GeneratorContext &context, const GeneratorParamsMap &settings,
+                        const std::string &function) {
+    const auto generator = GeneratorRegistry::create(name, context, {});
+    generator->set_generatorparam_values(settings, {});
+    return generator->build_module(function, {});
+}
+
 } // namespace
+
+int generator::run_command(const std::vector<std::string> &words, const Catalogue &catalogue) {
+    const CommandLine line = parse_command_line({words.begin() + !words.empty(), words.end()});
+    if (line.wants_help) {
+        (words.size() > 1 ? std::cout : std::cerr) << usage(words.empty() ? "generator" : words[0]) << std::flush;
+        return words.size() > 1 ? 0 : 1;
+    }
+    run(line, catalogue);
+    return 0;
+}
 
 int generate_filter_main(int argc, char **argv) {
     try {
-        const CommandLine line = generator::parse_command_line({argv + std::min(argc, 1), argv + argc});
-        if (line.wants_help) {
-            (argc > 1 ? std::cout : std::cerr) << generator::usage(argc > 0 ? argv[0] : "generator");
-            return argc > 1 ? 0 : 1;
-        }
-        run(line);
-        return 0;
+        return generator::run_command({argv, argv + argc}, {GeneratorRegistry::enumerate, build_registered});
     } catch (const std::exception &error) {
         std::cerr << error.what() << '\n';
         return 1;

@@ -22,6 +22,11 @@ struct Axis {
     Expr inside_or(const Expr &offset) const {
         return select(is_outside(), clamp(min + offset, min, max()), likely(clamped()));
     }
+    /// Changes no mirrored offset, but shows bounds inference that it lies no further inside than `x` is outside.
+    Expr near_edge(const Expr &mirrored) const {
+        const Expr offset = x - min, reflected = 2 * (extent - 1) - offset;
+        return heddle::max(heddle::min(mirrored, heddle::max(offset, -offset)), heddle::min(offset, reflected));
+    }
 };
 
 /// One entry for each dimension of `source`; those that pass through have no bounds.
@@ -80,14 +85,14 @@ Func repeat_image(const Func &source, const Region &bounds, SourceLocation where
 Func mirror_image(const Func &source, const Region &bounds, SourceLocation where) {
     return extend(source, bounds, "mirror_image", where, [](const Axis &axis) {
         const Expr period = 2 * axis.extent, phase = (axis.x - axis.min) % period;
-        return axis.inside_or(min(phase, period - 1 - phase));
+        return axis.inside_or(axis.near_edge(min(phase, period - 1 - phase)));
     });
 }
 
 Func mirror_interior(const Func &source, const Region &bounds, SourceLocation where) {
     return extend(source, bounds, "mirror_interior", where, [](const Axis &axis) {
         const Expr period = 2 * (axis.extent - 1), phase = (axis.x - axis.min) % period;
-        return axis.inside_or(min(phase, period - phase));
+        return axis.inside_or(axis.near_edge(min(phase, period - phase)));
     });
 }
 

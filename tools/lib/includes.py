@@ -10,7 +10,20 @@ SEARCH_PATH = [ROOT / folder for folder in ("include", "include/halide", "lib", 
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')
 
 # A folder of lib/ may include those before it.
-LAYERS = ["support", "ir", "arith", "lang", "plan", "gpu", "lower", "codegen", "emulator", "evaluate", "driver", "generator"]
+LAYERS = [
+    "support",
+    "ir",
+    "arith",
+    "lang",
+    "plan",
+    "gpu",
+    "lower",
+    "codegen",
+    "emulator",
+    "evaluate",
+    "driver",
+    "generator",
+]
 # The evaluator is the reference for the rest, so it shares no code with them.
 EVALUATOR_MAY_USE = ("lib/evaluate/", "lib/support/", "lib/lang/", "lib/ir/type.h", "lib/ir/op.h")
 LLVM_USERS = ("lib/codegen/", "lib/emulator/", "lib/driver/", "test/")
@@ -53,6 +66,8 @@ def project_fault(source: str, header: str) -> str | None:
     if header.startswith("include/halide/") and source.startswith(("include/heddle/", "lib/")):
         return "the aliases build on Heddle, not Heddle on them"
     if header.startswith("include/"):
+        return None
+    if top == "python_bindings" and header.startswith(("lib/", "runtime/")):
         return None
     if top != "lib":
         return None if header.startswith(top + "/") else f"{top}/ may use only public headers and its own"

@@ -63,6 +63,14 @@ configure() {
     fi
 }
 
+# configure_with_python [CMAKE OPTION...]: the build then has the Python package, in build/python_bindings.
+configure_with_python() {
+    need_packages python3-dev
+    need_python nanobind==3.1.0 numpy==2.4.6 imageio==2.39.0 dask==2026.11.0 distributed==2026.11.0 zarr==3.1.6 \
+        pytest==9.2.0 ruff==0.17.8 mypy==2.5.0
+    configure -DHEDDLE_PYTHON=ON -DPython_EXECUTABLE="$venv/bin/python" "$@"
+}
+
 # build_targets [TARGET...]: progress goes to standard error, which leaves standard output to the tool's results.
 build_targets() {
     cmake --build "$build" --parallel "$jobs" --target "${@:-all}" >&2

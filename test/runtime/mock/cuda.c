@@ -7,6 +7,7 @@
 #include <cuda.h>
 #pragma GCC visibility pop
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,6 +26,14 @@ static char object; // Every handle is its address.
 static _Thread_local CUcontext current;
 static int shared_limit = 48 << 10;
 __attribute__((visibility("default"))) int mock_trims;
+/// While it is set, any kernel loads and does nothing, and `mock_log` records what is queued on which stream.
+__attribute__((visibility("default"))) int mock_records;
+__attribute__((visibility("default"))) char mock_log[1024];
+
+static void record(const char *action, CUstream stream) {
+    const size_t used = strlen(mock_log);
+    if (mock_records) snprintf(mock_log + used, sizeof mock_log - used, "%s:%zu ", action, (size_t)stream);
+}
 
 /// Does `action`, and succeeds, only in a context and if `valid`.
 #define IN_CONTEXT(valid, action)                                                                                      \
@@ -53,8 +62,12 @@ CUresult cuCtxGetCurrent(CUcontext *context) { *context = current; return CUDA_S
 CUresult cuCtxSetCurrent(CUcontext context) { current = context; return CUDA_SUCCESS; }
 CUresult cuCtxPushCurrent(CUcontext context) { current = context; return CUDA_SUCCESS; }
 CUresult cuCtxPopCurrent(CUcontext *context) { IN_CONTEXT(1, current = NULL); }
-CUresult cuCtxSynchronize(void) { IN_CONTEXT(1, ); }
-CUresult cuStreamSynchronize(CUstream stream) { IN_CONTEXT(1, ); }
+CUresult cuCtxSynchronize(void) { IN_CONTEXT(1, record("sync_all", NULL)); }
+CUresult cuStreamSynchronize(CUstream stream) { IN_CONTEXT(1, record("sync", stream)); }
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) { IN_CONTEXT(event, record("wait", stream)); }
+CUresult cuEventCreate(CUevent *event, unsigned flags) { IN_CONTEXT(1, *event = (CUevent)&object); }
+CUresult cuEventRecord(CUevent event, CUstream stream) { IN_CONTEXT(event, record("event", stream)); }
+CUresult cuEventDestroy(CUevent event) { IN_CONTEXT(event, ); }
 CUresult cuMemFree(CUdeviceptr address) { IN_CONTEXT(address, free((void *)address)); }
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) { return cuMemFree(address); }
 CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties) {
@@ -66,17 +79,18 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t bytes, CUmemoryPoo
     return cuMemAlloc(address, bytes);
 }
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t bytes, CUstream stream) {
-    IN_CONTEXT(bytes, memcpy((void *)to, from, bytes));
+    IN_CONTEXT(bytes, memcpy((void *)to, from, bytes); record("upload", stream));
 }
 CUresult cuMemcpyDtoHAsync(void *to, CUdeviceptr from, size_t bytes, CUstream stream) {
-    IN_CONTEXT(bytes, memcpy(to, (void *)from, bytes));
+    IN_CONTEXT(bytes, memcpy(to, (void *)from, bytes); record("download", stream));
 }
 CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes, void **answers, CUdeviceptr address) {
-    IN_CONTEXT(count == 1, *(unsigned *)answers[0] = 0);
+    *(unsigned *)answers[0] = 0;
+    return count == 1 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 CUresult cuModuleUnload(CUmodule module) { IN_CONTEXT(module, shared_limit = 48 << 10); }
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
-    IN_CONTEXT(strcmp(name, "increment") == 0, *function = (CUfunction)&object);
+    IN_CONTEXT(mock_records || strcmp(name, "increment") == 0, *function = (CUfunction)&object);
 }
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function) {
     IN_CONTEXT(function, *value = attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024 : 0);
@@ -106,7 +120,7 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
 }
 
 CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count, CUjit_option *options, void **values) {
-    const int valid = strcmp(image, increment_ptx) == 0;
+    const int valid = mock_records || strcmp(image, increment_ptx) == 0;
     for (unsigned i = 0; i < count && !valid; ++i)
         if (options[i] == CU_JIT_ERROR_LOG_BUFFER) memcpy(values[i], "ptxas fatal", sizeof "ptxas fatal");
     IN_CONTEXT(valid, *module = (CUmodule)&object);
@@ -116,6 +130,6 @@ CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z,
                         unsigned threads_z, unsigned shared, CUstream stream, void **parameters, void **extra) {
     const uint32_t blocks[] = {x, y, z};
     IN_CONTEXT(x && y && z && y <= 65535 && z <= 65535 && shared <= (unsigned)shared_limit,
-               run_increment(blocks, threads_x, parameters));
+               mock_records ? record("launch", stream) : run_increment(blocks, threads_x, parameters));
 }
 // NOLINTEND(performance-no-int-to-ptr,readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
