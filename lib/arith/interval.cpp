@@ -152,8 +152,9 @@ Expr is_finite(const Interval &a, Arena &arena) {
 Interval wrapped(Expr e, const Interval &exact) {
     Type type = e.type();
     Range limits = Range::of(type);
-    if (type == int32_type && e.op() == Op::Cast && exact.bounded()) {
+    if (type == int32_type && e.op() == Op::Cast) {
         // Arithmetic on int32 must not overflow, but a cast to it wraps, and a clamp of the result must still hold.
+        if (!exact.bounded()) return {};
         Expr fits = both(le(limits.min, exact.min), le(exact.max, limits.max));
         return is_false(fits) ? Interval{}
                               : choose(fits, exact, {e.arena().index(limits.min), e.arena().index(limits.max)});

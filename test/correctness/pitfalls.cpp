@@ -116,6 +116,22 @@ TEST_CASE("a coordinate that is squared a hundred times is bounded") {
     CHECK(std::vector(out.begin(), out.end()) == std::vector{6, 5, 6});
 }
 
+TEST_CASE("a cast to int32 wraps a value that is bounded on one side only") {
+    Buffer<int64_t> data(2);
+    data(0) = (int64_t{1} << 32) - 3;
+    data(1) = 5;
+    const Expr wide = GENERATE_COPY(cast<uint64_t>(data(x)), max(data(x), 0), cast<uint64_t>(data(x)) * 4 >> 2);
+    Func index("index"), table("table"), f("f");
+    index(x) = cast<int>(wide);
+    table(x) = x;
+    f(x) = table(index(x) % 8) + 100 * table(clamp(cast<int>(wide), -4, 9));
+    index.compute_root();
+    table.compute_root();
+    const Buffer<int> out = f.realize({2}, host());
+    CHECK(out(0) == 5 - 300);
+    CHECK(out(1) == 505);
+}
+
 TEST_CASE("constants that overflow a signed type are refused, unless nothing uses them") {
     const Expr overflow = GENERATE(Expr(INT32_MAX) + 1, Expr(INT32_MIN) - 1, Expr(int64_t{INT64_MAX}) * 2);
     require_error(ErrorKind::Definition, {"pitfalls.cpp", "overflows int"},
