@@ -14,7 +14,8 @@ set_target_properties(heddle_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_
 
 # Pickled code runs wherever these, which are all that it knows of the runtime, are the same.
 set(identity "")
-foreach(header runtime/pipeline_support.h runtime/routines.h include/heddle/runtime.h include/heddle/halide_abi.h)
+foreach(header runtime/pipeline_support.h runtime/routines.h runtime/profile.h
+               include/heddle/runtime.h include/heddle/halide_abi.h)
     file(SHA256 ${PROJECT_SOURCE_DIR}/${header} hash)
     string(SHA256 identity "${identity}${hash}")
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${header})

@@ -1,6 +1,8 @@
 // The checks at a pipeline's entry, and bounds queries.
 #include "storage.h"
 
+#include <string.h>
+
 /// What the overlap test needs of one argument. The span is empty for scalars and queries.
 typedef struct {
     span bytes;
@@ -125,6 +127,11 @@ static const char *requirer(const heddle_rt_argument *argument) {
     return argument->required_by && *argument->required_by ? argument->required_by : "the pipeline";
 }
 
+/// The length of the noun, which the explanation and the remedy follow.
+static int noun_length(const heddle_rt_argument *argument) {
+    return (int)strcspn(requirer(argument), "\n");
+}
+
 static int answer(heddle_context *context, const heddle_rt_signature *signature, int index, heddle_buffer *buffer,
                   const int64_t *region) {
     const heddle_rt_argument *argument = &signature->arguments[index];
@@ -134,10 +141,11 @@ static int answer(heddle_context *context, const heddle_rt_signature *signature,
         heddle_dimension *dimension = &buffer->dim[d];
         const int64_t min = region[2 * d + 1], max = region[2 * d + 2];
         if (needed && (min < INT32_MIN || max > INT32_MAX || max - min >= INT32_MAX))
-            return heddle_fail_argument(context, HEDDLE_ERROR_BOUNDS, signature, index,
-                                        "is too small at any size: in dimension %d, %s needs [%lld, %lld], which does "
-                                        "not fit 32-bit coordinates and extents.\nClamp the coordinates.",
-                                        d, requirer(argument), (long long)min, (long long)max);
+            return heddle_fail_argument(
+                context, HEDDLE_ERROR_BOUNDS, signature, index,
+                "is too small at any size: in dimension %d, %.*s needs [%lld, %lld], which does "
+                "not fit 32-bit coordinates and extents.\nClamp the coordinates.",
+                d, noun_length(argument), requirer(argument), (long long)min, (long long)max);
         if (needed)
             *dimension = (heddle_dimension){(int32_t)min, (int32_t)(max - min + 1), 0};
         else if (argument->kind == HEDDLE_RT_INPUT)
@@ -191,11 +199,9 @@ int heddle_rt_check_regions(heddle_context *context, const heddle_rt_signature *
             if ((min >= first && max <= last) || !is_needed(regions, argument->dimensions)) continue;
             return heddle_fail_argument(
                 context, HEDDLE_ERROR_BOUNDS, signature, i,
-                "is accessed out of bounds: in dimension %d, %s needs [%lld, %lld], but it has [%lld, %lld].\n%s", d,
-                requirer(argument), min, max, first, last,
-                argument->kind == HEDDLE_RT_INPUT
-                    ? "Pass a larger input, ask for a smaller output, or add a boundary condition such as repeat_edge."
-                    : "Pass a larger output, or loosen the bound, update or tail strategy that enlarges it.");
+                "is accessed out of bounds: in dimension %d, %.*s needs [%lld, %lld], but it has [%lld, %lld].%s", d,
+                noun_length(argument), requirer(argument), min, max, first, last,
+                requirer(argument) + noun_length(argument));
         }
     }
     return HEDDLE_OK;

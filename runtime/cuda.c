@@ -386,6 +386,32 @@ static int launch(heddle_context *context, void *kernel, const heddle_device_lau
     return check(context, leave(in), "launch the kernel for ", shape->name);
 }
 
+static void *stamp(heddle_context *context) {
+    if (!if_open(context)) return NULL;
+    visit in = enter(context);
+    unsigned is_capturing = 0; // An event in a graph has no time.
+    cuda_event event = NULL;
+    if (!CALL(in, cuStreamIsCapturing, context->stream, &is_capturing) && !is_capturing) {
+        CALL(in, cuEventCreate, &event, 0);
+        CALL(in, cuEventRecord, event, context->stream);
+    }
+    leave(in);
+    return event;
+}
+
+static int64_t nanoseconds_between(heddle_context *context, void *from, void *to) {
+    if (!if_open(context)) return -1;
+    visit in = enter(context);
+    float milliseconds = -1;
+    if (from && to) {
+        CALL(in, cuEventSynchronize, to);
+        CALL(in, cuEventElapsedTime, &milliseconds, from, to);
+    }
+    if (from) driver.cuEventDestroy_v2(from);
+    if (to) driver.cuEventDestroy_v2(to);
+    return leave(in) ? -1 : (int64_t)(1e6 * milliseconds);
+}
+
 int heddle_rt_cuda_order(heddle_context *context, void *earlier, void *later) {
     const int status = ensure_open(context);
     if (status) return status;
@@ -421,6 +447,8 @@ const heddle_device_interface *heddle_cuda_interface(void) {
         .load_module = load_module,
         .unload_module = unload_module,
         .get_kernel = get_kernel,
+        .stamp = stamp,
+        .nanoseconds_between = nanoseconds_between,
         .launch = launch,
     };
     return &cuda;

@@ -70,6 +70,9 @@ enum { CUDA_CONSTANTS(DECLARE_CONSTANT) CUDA_OUT_OF_MEMORY = 2 };
     X(cuStreamWaitEvent, cuda_stream, cuda_event, unsigned)                                                            \
     X(cuEventCreate, cuda_event *, unsigned)                                                                           \
     X(cuEventRecord, cuda_event, cuda_stream)                                                                          \
+    X(cuEventSynchronize, cuda_event)                                                                                  \
+    X(cuEventElapsedTime, float *, cuda_event, cuda_event)                                                             \
+    X(cuStreamIsCapturing, cuda_stream, unsigned *)                                                                    \
     X(cuEventDestroy_v2, cuda_event)                                                                                   \
     X(cuMemAlloc_v2, cuda_address *, size_t)                                                                           \
     X(cuMemFree_v2, cuda_address)                                                                                      \

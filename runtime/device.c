@@ -22,6 +22,8 @@ typedef struct loaded_module {
     loaded_kernel *kernels;
 } loaded_module;
 
+_Thread_local const device_stopwatch *heddle_stopwatch;
+
 static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
 
 static loaded_kernel *find_kernel(const heddle_context *context, const heddle_rt_kernel *kernel) {
@@ -130,6 +132,8 @@ int heddle_rt_launch(heddle_context *context, heddle_rt_kernel *kernel, const in
         parameters[0] = &y;
         parameters[1] = &z;
     }
+    const device_stopwatch *stopwatch = heddle_stopwatch;
+    if (stopwatch) stopwatch->start(context);
     for (z = 0; z < shape[2] && !status; z += launch.blocks[2]) {
         launch.blocks[2] = piece(shape[2] - z, loaded->limits.max_blocks[2]);
         for (y = 0; y < shape[1] && !status; y += launch.blocks[1]) {
@@ -137,6 +141,7 @@ int heddle_rt_launch(heddle_context *context, heddle_rt_kernel *kernel, const in
             status = loaded->device->launch(context, loaded->handle, &launch);
         }
     }
+    if (stopwatch) stopwatch->stop(context, KERNEL, kernel->name, 0);
     if (kernel->takes_block_base) parameters[0] = parameters[1] = NULL;
     return status;
 }

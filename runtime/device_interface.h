@@ -58,6 +58,12 @@ struct heddle_device_interface {
     int (*get_kernel)(heddle_context *context, void *module, const char *symbol, void **kernel,
                       heddle_device_limits *limits);
     int (*launch)(heddle_context *context, void *kernel, const heddle_device_launch *launch);
+
+    /// These two are null for a device whose work is done when a call returns. Neither reports an error.
+    /// A mark of the time at which the stream gets here, or null if it cannot be had.
+    void *(*stamp)(heddle_context *context);
+    /// Waits for `to`, and frees both, either of which may be null. Negative if the time is not known.
+    int64_t (*nanoseconds_between)(heddle_context *context, void *from, void *to);
 };
 
 /// Records a message (printf's format) for heddle_last_error(), tells the context's handler, and returns `status`.

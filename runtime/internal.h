@@ -71,3 +71,15 @@ void *heddle_system_allocate(size_t bytes);
 
 /// Gives all of the heap cache back to the system.
 void heddle_trim_heap(void);
+
+typedef enum { KERNEL, COPY_TO_HOST, COPY_TO_DEVICE } device_work;
+
+typedef struct {
+    void (*start)(heddle_context *context);
+    void (*stop)(heddle_context *context, device_work kind, const char *name, int64_t bytes);
+} device_stopwatch;
+
+/// Set while this thread runs a profiled pipeline. A program that has none then links none of the profiler.
+extern _Thread_local const device_stopwatch *heddle_stopwatch;
+/// The buffer that this thread is making current, for the stopwatch; or null.
+extern _Thread_local const char *heddle_acquired_name;

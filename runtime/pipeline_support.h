@@ -31,7 +31,7 @@ enum { HEDDLE_RT_OVERLAP_NONE = 0, HEDDLE_RT_OVERLAP_SAME_POSITIONS = 1, HEDDLE_
 
 typedef struct heddle_rt_argument {
     const char *name;
-    const char *required_by; ///< Who needs the region, as a noun: `Func "blur"`. May be null or empty.
+    const char *required_by; ///< Who needs the region, as a noun, then lines that say why and what to do. May be null.
     const char *file;        ///< May be null.
     int32_t line;
     int32_t kind;

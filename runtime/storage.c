@@ -148,8 +148,10 @@ int heddle_rt_acquire(heddle_context *context, const char *name, const heddle_bu
                               name);
     context = context_or_default(context);
     pthread_mutex_lock(&storage->lock);
+    heddle_acquired_name = name;
     const int status = side == HEDDLE_HOST ? acquire_host(context, name, buffer, writes, address)
                                            : acquire_device(context, name, buffer, writes, address);
+    heddle_acquired_name = NULL;
     pthread_mutex_unlock(&storage->lock);
     return status;
 }

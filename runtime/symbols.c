@@ -1,6 +1,7 @@
 // The routines that generated code may call, by name.
 #include "extern_scope.h"
 #include "pipeline_support.h"
+#include "profile.h"
 #include "routines.h"
 
 #include <string.h>
@@ -42,6 +43,9 @@ static const struct {
     SYMBOL(heddle_rt_memo_keep),
     SYMBOL(heddle_rt_parallel_for),
     SYMBOL(heddle_rt_print),
+    SYMBOL(heddle_rt_profile_enter),
+    SYMBOL(heddle_rt_profile_leave),
+    SYMBOL(heddle_rt_profile_time),
     SYMBOL(heddle_rt_release_module),
     SYMBOL(heddle_rt_requirement_failed),
     SYMBOL(heddle_rt_trace),

@@ -38,7 +38,7 @@ endif()
 file(GLOB all_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
 list(TRANSFORM all_sources REPLACE "/.*" "" OUTPUT_VARIABLE suites)
 list(REMOVE_DUPLICATES suites)
-list(REMOVE_ITEM suites main support install compatibility peer)
+list(REMOVE_ITEM suites main support install compatibility peer readers)
 foreach(suite IN LISTS suites)
     set(sources ${all_sources})
     list(FILTER sources INCLUDE REGEX "^${suite}/")
@@ -68,6 +68,10 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/main.cpp)
     target_link_libraries(heddle_tests PRIVATE heddle_fuzz_main ${suite_objects} heddle_test_main ${compiler_libraries})
     target_link_options(heddle_tests PRIVATE LINKER:--wrap=main)
 endif()
+
+# tools/fuzz-readers builds this itself. The target gives the lint its flags.
+add_library(heddle_readers OBJECT EXCLUDE_FROM_ALL readers/main.cpp)
+target_link_libraries(heddle_readers PRIVATE heddle_internal)
 
 # A mock CUDA driver, which the runtime's tests load from beside their executable.
 find_path(HEDDLE_CUDA_INCLUDE_DIR cuda.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)

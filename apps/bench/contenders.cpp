@@ -111,18 +111,21 @@ Contender driver_peer(Trial &trial) {
             }};
 }
 
+Contender compiled_with(const std::string &features, const std::string &name, Trial &trial, const Variant &variant) {
+    const Halide::Target target((trial.cuda ? "host-cuda" : "host") + features);
+    Program program = variant.build(target);
+    Halide::Callable callable = program.output.compile_to_callable(program.inputs, target);
+    return {name, [&trial, callable](size_t set) { trial.sets[set].run(callable); }};
+}
+
 } // namespace
 
 Contender heddle_contender(Trial &trial, const Variant &variant, bool fast_math) {
-    Halide::Target target(trial.cuda ? "host-cuda" : "host");
-    target.set_feature(Halide::Target::FastMath, fast_math);
-    Program program = variant.build(target);
-    Halide::Callable callable = program.output.compile_to_callable(program.inputs, target);
-    return {fast_math ? "heddle with fast_math" : "heddle",
-            [&trial, callable](size_t set) { trial.sets[set].run(callable); }};
+    return compiled_with(fast_math ? "-fast_math" : "", fast_math ? "heddle with fast_math" : "heddle", trial, variant);
 }
 
 std::optional<Contender> peer_contender(const std::string &peer, Trial &trial, const Variant &variant) {
+    if (peer == "profiled") return compiled_with("-fast_math-profile", peer, trial, variant);
     if (peer == "copy") return copy_peer(trial);
     if (peer == "driver") return driver_peer(trial);
     if (peer == "cub" && !trial.options.cub_library.empty()) return cub_peer(trial);

@@ -8,7 +8,7 @@
 #include "common/cuda_driver.h"
 #include "kernels/kernels.h"
 
-#include <heddle/runtime.h>
+#include <heddle/profile.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -124,6 +124,7 @@ private:
                      {self_, "--worker", "--target", cuda ? "cuda" : "cpu", "--halide", options_.halide_library,
                       "--adams", options_.adams_library, "--cub", options_.cub_library});
         if (options_.no_peers) words.emplace_back("--no-peers");
+        if (options_.with_profile) words.emplace_back("--profile");
         Finished worker = run_program(words);
         std::istringstream lines(worker.output);
         for (Result result; lines >> result;) {
@@ -171,6 +172,7 @@ bool work(const Options &options) {
         if (options.names.contains(name)) results.push_back(measure_large_program(name));
     for (const Workload &app : portable_workloads())
         if (options.names.contains(growth_prefix + app.name)) measure_growth(app, options);
+    heddle_profile_reset(); // Or its tables would be printed among the results.
     for (const Result &result : results) std::cout << result;
     std::cout.flush();
     return all_ran;

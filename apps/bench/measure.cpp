@@ -106,9 +106,9 @@ private:
     bool all_ran_ = true;
 };
 
-/// Only Halide's time depends on the variant.
+/// A library's time does not depend on the variant.
 std::string peer_key(const std::string &peer, const Workload &workload, const std::string &name) {
-    return (peer == "halide" ? name : workload.name) + ", " + peer;
+    return (peer == "halide" || peer == "profiled" ? name : workload.name) + ", " + peer;
 }
 
 std::string default_key(const std::string &name) {
@@ -138,6 +138,7 @@ bool measure(const Workload &workload, bool cuda, const Options &options, std::v
     std::vector<std::string> peers = options.no_peers ? std::vector<std::string>() : setting.peers;
     const bool meets_halide = std::ranges::count(peers, "halide") > 0;
     if (meets_halide && !cuda && !options.adams_library.empty()) peers.emplace_back("adams2019");
+    if (options.with_profile) peers.emplace_back("profiled");
     for (size_t i = 0; i < variants.size(); i++) {
         const std::string &name = variants[i].first;
         field.enter(name, [&] { return compiled[2 * i].get(); });

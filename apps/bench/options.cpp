@@ -10,8 +10,8 @@ namespace apps {
 
 namespace {
 
-constexpr const char *usage =
-    "usage: tools/bench [--json FILE] [--target cpu|cuda] [--variants] [--no-peers] [--adams2019] [NAME[/VARIANT]...]";
+constexpr const char *usage = "usage: tools/bench [--json FILE] [--chart FILE] [--target cpu|cuda] [--variants] "
+                              "[--no-peers] [--adams2019] [--profile] [NAME[/VARIANT]...]";
 
 void check_name(const std::string &name) {
     std::set<std::string> known = {first_compile};
@@ -57,8 +57,10 @@ std::vector<std::pair<std::string, Variant>> Options::variants(const Workload &w
 
 Options parse_options(const std::vector<std::string> &words) {
     Options options;
-    const std::map<std::string, bool *> flags = {
-        {"--variants", &options.all_variants}, {"--no-peers", &options.no_peers}, {"--worker", &options.is_worker}};
+    const std::map<std::string, bool *> flags = {{"--variants", &options.all_variants},
+                                                 {"--no-peers", &options.no_peers},
+                                                 {"--profile", &options.with_profile},
+                                                 {"--worker", &options.is_worker}};
     const std::map<std::string, std::string *> valued = {{"--json", &options.json},
                                                          {"--target", &options.target},
                                                          {"--halide", &options.halide_library},

@@ -11,7 +11,7 @@ inline constexpr const char *first_compile = "compile:one_line";
 
 struct Options {
     std::string json, target;
-    bool all_variants = false, no_peers = false;
+    bool all_variants = false, no_peers = false, with_profile = false;
     std::set<std::string> names; ///< Each is WORKLOAD or WORKLOAD/VARIANT.
 
     // Where the peers are, which tools/bench says.

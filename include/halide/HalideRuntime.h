@@ -7,6 +7,7 @@
 
 #include <heddle/filter_metadata.h>
 #include <heddle/memo_cache.h>
+#include <heddle/profile.h>
 #include <heddle/target_choice.h>
 
 #include <stdbool.h>
@@ -125,13 +126,16 @@ halide_set_custom_can_use_target_features(halide_can_use_target_features_t handl
     return heddle_set_can_use_target_features(handler);
 }
 
-// These two concern pipelines built with the target feature `profile`. It is refused, so there are never any.
-
 static inline void halide_profiler_report(void *user_context) {
-    (void)user_context;
+    heddle_context context;
+    memset(&context, 0, sizeof context);
+    context.user = user_context;
+    heddle_profile_report(&context);
 }
 
-static inline void halide_profiler_reset(void) {}
+static inline void halide_profiler_reset(void) {
+    heddle_profile_reset();
+}
 // NOLINTEND(modernize-*)
 
 #ifdef __cplusplus

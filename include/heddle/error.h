@@ -70,7 +70,7 @@ public:
 class CompileTimeErrorReporter {
 public:
     virtual ~CompileTimeErrorReporter() = default;
-    /// Heddle has no warnings: it either does what was asked, or refuses.
+    /// Gets each warning, which otherwise goes to standard error. A warning is about speed, never about the result.
     virtual void warning(const char *message) = 0;
     /// Gets the text of each CompileError and InternalError. It may throw or exit; if it returns, the error is thrown.
     virtual void error(const char *message) = 0;

@@ -43,6 +43,7 @@ struct Frame {
     std::vector<Cleanup> cleanups = {{nullptr, nullptr}}; ///< The first only returns.
     llvm::AllocaInst *scratch = nullptr;
     bool has_strict_floats = false;
+    Value *profile_slot = nullptr; ///< See codegen/profile.h.
 };
 
 /// The vectorized loops around a statement, outermost first.
@@ -102,6 +103,9 @@ public:
     DeepStack stack;
     llvm::Module *host = nullptr, *device = nullptr;
     Traits device_traits;
+    llvm::Constant *profile = nullptr; ///< A heddle_rt_profile, if the pipeline is profiled.
+    std::vector<bool> is_root_meter;
+    int meter = -1; ///< That of the innermost Produce.
     /// The heddle_buffer of each argument and mirrored allocation in scope.
     llvm::DenseMap<const ir::Buffer *, Binding> handles;
     /// The address of offset 0.

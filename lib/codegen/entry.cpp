@@ -3,10 +3,12 @@
 #include "codegen/control.h"
 #include "codegen/machine.h"
 #include "codegen/memory.h"
+#include "codegen/profile.h"
 #include "codegen/statements.h"
 #include "codegen/values.h"
 #include "ir/module.h"
 #include "runtime/pipeline_support.h"
+#include "support/default_location.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -154,8 +156,11 @@ void emit_entry(Context &cx, const ir::Module &module, Value *arguments) {
     leave_if(cx, b.CreateIsNotNull(status), [&] { return answer_query(cx, module, signature, arguments, regions); });
     emit_statement(cx, module.checks);
     call_runtime_or_leave(cx, "heddle_rt_check_regions", {signature, arguments, regions});
-    emit_statement(cx, module.body);
-    flush_stores(cx);
+    declare_profile(cx, module);
+    with_profile_slot(cx, true, [&] {
+        emit_statement(cx, module.body);
+        flush_stores(cx);
+    });
     b.CreateRet(b.getInt32(0));
 }
 
@@ -167,6 +172,7 @@ Modules::~Modules() = default;
 
 Modules emit(const ir::Module &module, const Options &options, llvm::LLVMContext &context,
              const std::string &entry_name) {
+    const DefaultLocation output(module.arguments.empty() ? SourceLocation() : module.arguments.back().where);
     Modules modules;
     modules.host = std::make_unique<llvm::Module>(entry_name, context);
     modules.device = std::make_unique<llvm::Module>(entry_name, context);

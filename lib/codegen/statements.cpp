@@ -3,6 +3,7 @@
 #include "arith/build.h"
 #include "codegen/control.h"
 #include "codegen/memory.h"
+#include "codegen/profile.h"
 #include "codegen/values.h"
 #include "support/diagnostics.h"
 
@@ -63,9 +64,11 @@ llvm::Function *emit_task(Context &cx, Frame &frame, const char *name, const ir:
         cx.mask = b.CreateIsNotNull(b.CreateAlignedLoad(bytes, cx.reach(saved_mask), llvm::Align(1)));
     }
     const ScopedBinding bound(cx, index, cx.here(task->getArg(1)));
-    emit_statement(cx, body);
-    flush_stores(cx);
-    fence_streamed_stores(cx);
+    with_profile_slot(cx, false, [&] {
+        emit_statement(cx, body);
+        flush_stores(cx);
+        fence_streamed_stores(cx);
+    });
     b.CreateRet(b.getInt32(0));
     cx.close_frame();
     cx.mask = outer_mask;
@@ -77,7 +80,7 @@ void emit_parallel_loop(Context &cx, const ir::For &loop) {
     Frame frame;
     llvm::Function *task = emit_task(cx, frame, "heddle.task", loop.counter, loop.body);
     Value *closure = pass_in_memory(cx, llvm::to_vector(llvm::make_first_range(frame.captures)));
-    call_runtime_or_leave(cx, "heddle_rt_parallel_for", {task, begin, end, closure});
+    while_waiting(cx, false, [&] { call_runtime_or_leave(cx, "heddle_rt_parallel_for", {task, begin, end, closure}); });
 }
 
 void emit_vector_loop(Context &cx, const ir::For &loop) {
@@ -178,7 +181,9 @@ void emit(Context &cx, const ir::Fork &fork) {
     Builder &b = cx.b;
     flush_stores(cx);
     Frame frame;
+    const int meter = std::exchange(cx.meter, -1);
     llvm::Function *task = emit_task(cx, frame, "heddle.producer", fork.channel, fork.producer);
+    cx.meter = meter;
 
     // The closure is read while this thread goes on, so it cannot be in the frame's scratch space.
     Value *closure = allocate_on_stack(cx, 8 * (frame.captures.size() + 1), 8);
@@ -192,7 +197,7 @@ void emit(Context &cx, const ir::Fork &fork) {
     emit_statement(cx, fork.consumer);
     flush_stores(cx);
     cx.frame().cleanups.pop_back();
-    call_runtime_or_leave(cx, "heddle_rt_join", {channel});
+    while_waiting(cx, true, [&] { call_runtime_or_leave(cx, "heddle_rt_join", {channel}); });
     cx.forget_loads();
 }
 
@@ -211,6 +216,7 @@ void emit(Context &cx, const ir::Prefetch &prefetch) {
 }
 
 void emit(Context &cx, const ir::Invoke &invoke) {
+    if (invoke.routine == "heddle_rt_await") return while_waiting(cx, true, [&] { emit_invoke(cx, invoke); });
     emit_invoke(cx, invoke);
 }
 
@@ -223,7 +229,7 @@ void emit(Context &cx, const ir::Produce &produce) {
     if (!b.streamed_stores.empty() || !produce.streamed_stores.empty()) flush_stores(cx);
     const auto outer_loads = std::exchange(b.streamed_loads, produce.streamed_loads);
     const auto outer_stores = std::exchange(b.streamed_stores, produce.streamed_stores);
-    emit_statement(cx, produce.body);
+    with_meters(cx, produce, [&] { emit_statement(cx, produce.body); });
     fence_streamed_stores(cx);
     b.streamed_loads = outer_loads;
     b.streamed_stores = outer_stores;

@@ -42,6 +42,7 @@ CompiledPipeline::CompiledPipeline(const plan::Request &request, Machine machine
     buffer_count_ = built_in_count + std::ranges::count(slots_, true, &Slot::is_buffer);
 
     const ir::Module module = lower_variant(0);
+    llvm::for_each(module.warnings, warn);
     may_outgrow_outputs_ = module.may_outgrow_outputs;
     if (module.uses_device) device_ = machine_.device_interface();
     variants_[0].code = std::make_unique<Executable>(module, machine_, externs_);

@@ -38,8 +38,10 @@ ExportedPipeline::ExportedPipeline(const plan::Request &request, size_t listed_c
                                    const std::vector<std::string> &output_names, const Target &target,
                                    const std::string &name, LinkageType linkage, SourceLocation where)
     : function{name, {}, linkage}, target(target.to_string()),
-      takes_user_context(target.has_feature(Target::UserContext)), input_count(listed_count), source(request),
-      statements(ir::to_string(lower(0))) {
+      takes_user_context(target.has_feature(Target::UserContext)), input_count(listed_count), source(request) {
+    const ir::Module fastest = lower(0);
+    llvm::for_each(fastest.warnings, warn);
+    statements = ir::to_string(fastest);
     if (takes_user_context) function.args.emplace_back("__user_context", Argument::InputScalar, Handle(), 0);
     for (const auto [i, input] : llvm::enumerate(request.inputs)) {
         if (i >= listed_count) {

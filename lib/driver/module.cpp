@@ -1,10 +1,10 @@
 // Makes each kind of file from a Module.
 #include <heddle/module.h>
 
-#include "driver/html.h"
 #include "driver/library_code.h"
 #include "driver/module_parts.h"
 #include "driver/runtime_object.h"
+#include "driver/schedule_page.h"
 #include "support/diagnostics.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -28,7 +28,7 @@ public:
         case registration: return driver::registration_source(pipelines_);
         case schedule: return driver::schedule_header(pipelines_);
         case stmt: return statements();
-        case stmt_html: return driver::listing_as_html(module_.name(), statements());
+        case stmt_html: return driver::schedule_page(module_.name(), pipelines_, machine());
         case device_code: return code().ptx();
         case assembly: return with_ptx(code().assembly(), module_.target().arch == Target::X86 ? "##" : "//");
         case llvm_assembly: return with_ptx(code().llvm_assembly(), ";");
@@ -50,13 +50,13 @@ private:
         return text;
     }
 
+    driver::Machine machine() const {
+        plan::Request none;
+        return driver::machine_for_text(driver::take_tracing(none, module_.target()), where_);
+    }
+
     const driver::LibraryCode &code() {
-        if (!code_) {
-            plan::Request none;
-            const driver::Machine machine =
-                driver::machine_for_text(driver::take_tracing(none, module_.target()), where_);
-            code_ = std::make_unique<driver::LibraryCode>(pipelines_, choices_, machine.options, where_);
-        }
+        if (!code_) code_ = std::make_unique<driver::LibraryCode>(pipelines_, choices_, machine().options, where_);
         return *code_;
     }
 

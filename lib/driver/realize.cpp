@@ -2,6 +2,7 @@
 
 #include "driver/shapes.h"
 #include "lang/handles.h"
+#include "runtime/profile.h"
 #include "support/diagnostics.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -139,6 +140,7 @@ void realize_into(const Realizer &realizer, CallContext &context, llvm::ArrayRef
     std::vector<const void *> values = bound_values(realizer.inputs, where);
     llvm::append_range(values, outputs);
     realizer.compiled.run(context, values.data(), where);
+    if (realizer.target.has_feature(Target::Profile)) heddle_rt_profile_report_last(&context);
 }
 
 std::vector<Buffer<>> realize_sizes(const Realizer &realizer, const std::vector<Func> &funcs, CallContext &context,

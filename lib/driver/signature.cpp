@@ -139,6 +139,7 @@ Target take_tracing(plan::Request &request, Target target) {
     take(Target::TraceStores, request.tracing.stores);
     take(Target::TraceRealizations, request.tracing.realizations);
     take(Target::TracePipeline, request.tracing.pipeline);
+    take(Target::Profile, request.tracing.profile);
     return target;
 }
 

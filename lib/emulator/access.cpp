@@ -234,6 +234,8 @@ Tracked hooks::load(Registers *registers, uint32_t site_index, uint64_t address,
         const Site &site = thread.launch->program.sites[site_index];
         const Action action = site.mode == Mode::Plain ? Action::Load : Action::Atomic;
         const Target target = check_address(thread, site, action, address, address_poison);
+        if (std::optional<Traffic> &traffic = thread.launch->traffic; traffic && action == Action::Load)
+            traffic->record(site_index, thread.index, address);
         if (site.mode == Mode::AtomicWord) return read_word(thread, site, target);
         // An atomic's race is found at its store.
         if (action == Action::Load) check_race(thread, site, target, target.offset, site.bytes, action, false);
@@ -247,6 +249,8 @@ void hooks::store(Registers *registers, uint32_t site_index, uint64_t address, u
     checked(registers, [&](Thread &thread) {
         const Site &site = thread.launch->program.sites[site_index];
         const Target target = check_address(thread, site, Action::Store, address, address_poison);
+        if (std::optional<Traffic> &traffic = thread.launch->traffic)
+            traffic->record(site_index, thread.index, address);
         if (site.mode == Mode::AtomicWord) return write_word(thread, site, target, {bits, poison});
         write(thread, site, target, target.offset, site.bytes, {bits, poison});
     });

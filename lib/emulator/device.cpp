@@ -135,6 +135,8 @@ const heddle_device_interface *device_interface() {
         .unload_module = unload_module,
         .get_kernel = get_kernel,
         .launch = launch_kernel,
+        .stamp = nullptr,
+        .nanoseconds_between = nullptr,
     };
     return &interface;
 }

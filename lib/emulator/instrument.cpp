@@ -172,6 +172,8 @@ private:
         site.bytes = (type->getScalarSizeInBits() + 7) / 8;
         invariant(isPowerOf2_32(site.bytes) && site.bytes <= 8, "a kernel's element has 1, 2, 4 or 8 bytes");
         site.alignment = alignment.value();
+        const auto *vector = dyn_cast<FixedVectorType>(type);
+        site.whole_bytes = site.bytes * (vector ? vector->getNumElements() : 1);
         site.buffer = tables_.buffer_of(access);
         while (auto *step = dyn_cast<GEPOperator>(pointer)) pointer = step->getPointerOperand();
         if (auto *parameter = dyn_cast<Argument>(pointer)) {
@@ -198,6 +200,7 @@ private:
         if (lane > 0) {
             address = builder_.CreateAdd(address, builder_.getInt64(uint64_t{lane} * site.bytes));
             site.alignment = 1;
+            site.whole_bytes = 0;
         }
         tables_.program.sites.push_back(site);
         return {builder_.getInt32(tables_.program.sites.size() - 1), address, flow_.of(pointer)};

@@ -3,6 +3,7 @@
 #include "emulator/launch.h"
 
 #include "emulator/state.h"
+#include "runtime/profile.h"
 
 #include <fmt/core.h>
 
@@ -113,6 +114,7 @@ private:
                 if (thread.status == Status::Ready && !state_.must_stop()) step(thread);
             }
         } while (!failed() && pass_shuffle(warp));
+        if (state_.traffic) state_.traffic->settle_warp();
     }
 
     // Threads that never wait all take turns on one stack.
@@ -219,7 +221,9 @@ std::optional<std::string> launch(const Program &program, const Kernel &kernel, 
                       Storage(request.shared_bytes),
                       std::vector<SharedOwner>(request.shared_bytes / kernel.shared.granule + 1),
                       RaceDetector(request.shared_bytes, kernel.shared.granule, true)};
+    if (heddle_rt_is_profiling()) state.traffic.emplace(program);
     run_grid(state);
+    if (state.traffic) state.traffic->report(request.name);
     if (state.out_of_memory) throw std::bad_alloc();
     if (state.fault) return std::move(state.fault->report);
     return std::nullopt;

@@ -34,8 +34,9 @@ struct Site {
     uint8_t bytes = 1;
     bool is_output = false;
     uint16_t alignment = 1;
-    uint16_t buffer = 0; ///< An index into Program::buffer_names.
-    uint32_t base = 0;   ///< Global: an index into Kernel::parameters. Local: into Kernel::locals.
+    uint16_t whole_bytes = 0; ///< Of the vector, at its first element; 0 at the others.
+    uint16_t buffer = 0;      ///< An index into Program::buffer_names.
+    uint32_t base = 0;        ///< Global: an index into Kernel::parameters. Local: into Kernel::locals.
 };
 
 /// How a kernel accesses the memory behind one pointer.

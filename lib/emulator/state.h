@@ -5,6 +5,7 @@
 #include "emulator/launch.h"
 #include "emulator/memory.h"
 #include "emulator/races.h"
+#include "emulator/traffic.h"
 
 namespace heddle::emulator {
 
@@ -65,6 +66,7 @@ struct LaunchState {
     uint64_t epoch = 0, block_epoch = 0;
     std::optional<Fault> fault;
     bool out_of_memory = false;
+    std::optional<Traffic> traffic; ///< If the pipeline is profiled.
 
     bool must_stop() const { return out_of_memory || (fault && !fault->provisional); }
 };

@@ -111,6 +111,15 @@ public:
         }
     }
 
+    std::vector<Point> points_of(const lang::Function &function) const {
+        std::vector<Point> points;
+        if (const auto found = stages_.find(&function); found != stages_.end()) {
+            for (const Stage &stage : found->second)
+                for (const auto &[point, values] : stage.stored) points.push_back(point);
+        }
+        return points;
+    }
+
 private:
     Input &input_of(const lang::Parameter &parameter) {
         if (const auto found = inputs.find(&parameter); found != inputs.end()) return found->second;
@@ -326,6 +335,15 @@ std::vector<Scalar> Evaluator::value_at(const lang::Function &function, const Po
     std::vector<Scalar> result;
     for (const Value &value : machine_->demand(function, point)) result.push_back(value.scalar);
     return result;
+}
+
+std::vector<Point> Evaluator::points_evaluated(const lang::Function &function) const {
+    std::vector<Point> points = machine_->points_of(function);
+    std::ranges::sort(points, [](const Point &a, const Point &b) {
+        return std::lexicographical_compare(a.rbegin(), a.rend(), b.rbegin(), b.rend());
+    });
+    points.erase(std::ranges::unique(points).begin(), points.end());
+    return points;
 }
 
 std::optional<Region> Evaluator::region_read(const lang::Parameter &input) const {

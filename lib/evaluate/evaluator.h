@@ -38,6 +38,9 @@ public:
     /// One value for each tuple element. Throws a RuntimeError for an unbound input or a read outside one.
     std::vector<Scalar> value_at(const lang::Function &function, const Point &point);
 
+    /// The points of `function` that have been read so far, or stored on the way; dimension 0 varies fastest.
+    std::vector<Point> points_evaluated(const lang::Function &function) const;
+
     /// The smallest box around what has been read of `input`; nothing if none of it has.
     std::optional<Region> region_read(const lang::Parameter &input) const;
 

@@ -63,6 +63,14 @@ struct ExternalFunction {
     SourceLocation where;
 };
 
+/// One place where a profiled pipeline computes a Func.
+struct Meter {
+    std::string name;
+    int func; ///< The first meter of the same Func.
+    int root; ///< The outermost one around it on the same thread, whose time is measured and not sampled.
+    bool in_kernel;
+};
+
 struct Module {
     std::unique_ptr<Arena> arena = std::make_unique<Arena>();
     std::string name;
@@ -72,6 +80,8 @@ struct Module {
     bool may_outgrow_outputs = false; ///< An output's required region may be larger than the one asked for.
     bool uses_device = false;
     Stmt checks, body;
+    std::vector<Meter> meters; ///< Empty unless it is profiled.
+    std::vector<std::string> warnings;
 };
 
 } // namespace heddle::ir

@@ -112,12 +112,23 @@ struct Launch {
 /// Every thread of the block waits for the others, and sees their stores.
 struct Barrier {};
 
+/// A figure of one of Module::meters, which the running thread raises.
+struct Tally {
+    enum class Figure : uint8_t { PointsComputed, PointsNeeded, PeakBytes };
+
+    int meter;
+    Figure figure;
+    Expr amount;
+};
+
 /// Marks `body` as the computation of one Func or stage.
 struct Produce {
     std::string name;
     Stmt body;
     /// Outside any Produce within, accesses of these are non-temporal. A fence follows such stores.
     std::vector<const Buffer *> streamed_loads, streamed_stores;
+    int meter = -1; ///< On the host of a profiled pipeline: which of Module::meters its time goes to.
+    std::vector<Tally> tallies;
 };
 
 /// A place in a buffer that a routine is given. With no offset it is an argument's heddle_buffer, and no access.

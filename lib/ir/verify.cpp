@@ -210,7 +210,10 @@ private:
         require(in_kernel_ && !diverged_ && vector_depth_ == 0, "not every thread reaches a barrier");
     }
 
-    void check(const Produce &produce) { check(produce.body); }
+    void check(const Produce &produce) {
+        require(!in_kernel_ || (produce.meter < 0 && produce.tallies.empty()), "a kernel is metered");
+        check(produce.body);
+    }
 
     void check(const Invoke &invoke) {
         require(!in_kernel_ && (vector_depth_ == 0 || (invoke.results.empty() && invoke.references.empty())),

@@ -37,6 +37,8 @@ void each_expression(Form &form, Visit visit) {
         all(form.blocks);
         all(form.threads);
         visit(form.shared_bytes);
+    } else if constexpr (std::is_same_v<Plain, Produce>) {
+        for (auto &tally : form.tallies) visit(tally.amount);
     } else if constexpr (std::is_same_v<Plain, Invoke>) {
         all(form.words);
         for (auto &reference : form.references) visit(reference.offset);

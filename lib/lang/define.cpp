@@ -73,6 +73,11 @@ private:
 
 std::vector<std::string> pure_variables(const Function &function, const std::vector<Node> &coordinates,
                                         SourceLocation where) {
+    if (coordinates.size() > HEDDLE_MAX_DIMENSIONS)
+        refuse(ErrorKind::Resource, where,
+               fmt::format("{} has {} dimensions; the limit is {}.", function.name, coordinates.size(),
+                           HEDDLE_MAX_DIMENSIONS),
+               "Combine some dimensions into one.");
     std::vector<std::string> variables;
     for (const Node &coordinate : coordinates) {
         if (coordinate->op != Op::Var)
@@ -91,11 +96,6 @@ std::vector<std::string> pure_variables(const Function &function, const std::vec
                               "That Var only names a loop; use another.");
         variables.push_back(coordinate->name);
     }
-    if (variables.size() > HEDDLE_MAX_DIMENSIONS)
-        refuse(ErrorKind::Resource, where,
-               fmt::format("{} has {} dimensions; the limit is {}.", function.name, variables.size(),
-                           HEDDLE_MAX_DIMENSIONS),
-               "Combine some dimensions into one.");
     return variables;
 }
 

@@ -75,6 +75,10 @@ VarOrRVar::VarOrRVar(const RDom &one_dimensional, SourceLocation where)
 void RDom::initialize(const Region &region, const std::string &name, SourceLocation where) {
     if (region.empty())
         refuse_definition(where, "An RDom needs at least one dimension.", "Give it a min and an extent.");
+    if (region.size() > HEDDLE_MAX_DIMENSIONS)
+        refuse(ErrorKind::Resource, where,
+               fmt::format("An RDom has {} dimensions; the limit is {}.", region.size(), HEDDLE_MAX_DIMENSIONS),
+               "Combine some dimensions into one.");
     const std::string prefix = (name.empty() ? fresh_name('r') : name) + ".";
     auto domain = std::make_shared<Domain>();
     domain->where = either(where, location_of(region[0].min));

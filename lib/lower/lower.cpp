@@ -13,10 +13,12 @@
 #include "lower/vectorize.h"
 #include "plan/describe.h"
 #include "plan/placement.h"
+#include "support/default_location.h"
 
 namespace heddle::lower {
 
 ir::Module lower(const plan::Request &request) {
+    const DefaultLocation output(request.outputs[0]->stages[0].where);
     ir::Module module;
     module.name = request.name;
     plan::Plan plan(request, module);
@@ -43,6 +45,13 @@ std::string describe_loop_nest(const plan::Request &request) {
     plan::Plan plan(request, module);
     plan::place_funcs(plan);
     return plan::describe_loops(plan);
+}
+
+plan::Outline outline(const plan::Request &request) {
+    ir::Module module;
+    plan::Plan plan(request, module);
+    plan::make_plan(plan);
+    return plan::outline_of(plan);
 }
 
 } // namespace heddle::lower

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/module.h"
+#include "plan/outline.h"
 #include "plan/request.h"
 
 namespace heddle::lower {
@@ -11,5 +12,7 @@ ir::Module lower(const plan::Request &request);
 
 /// The text of Func::print_loop_nest.
 std::string describe_loop_nest(const plan::Request &request);
+
+plan::Outline outline(const plan::Request &request);
 
 } // namespace heddle::lower

@@ -36,6 +36,19 @@ public:
 private:
     Stmt wrap(llvm::ArrayRef<Loop> loops, Stmt body) { return builder_.wrap(loops, std::move(body), kernel_, stage_); }
 
+    plan::Level *level_around(size_t position) const {
+        return position ? nest_.loops[position - 1] : nest_.instance->compute;
+    }
+
+    /// An allocation inside a vector has one size for all lanes.
+    Expr most_in_any_lane(Expr count) const {
+        plan::Level *level = level_around(regrouping_.first_task);
+        const std::vector<plan::Level *> around = plan::levels_between(level, nullptr);
+        for (const plan::Level *loop : llvm::reverse(around))
+            if (loop->kind == LoopKind::Vectorized) return plan::bound_over_loops(count, level, loop->parent, 0);
+        return count;
+    }
+
     Stmt finish(const Partial &total, bool atomically) {
         std::vector<Expr> old;
         for (size_t i = 0; i < stage_.values.size(); i++) old.push_back(result_.stored_value(int(i)));
@@ -53,8 +66,7 @@ private:
         if (nest_.instance->sharing != plan::Sharing::Distributed && !condition->varies_in_time)
             condition = both(flatten.storing_threads(), condition);
         size_t first = regrouping_.first_private;
-        return accumulate(builder_, {stage_, combiner_, kernel_,
-                                     vector_slices(first ? nest_.loops[first - 1] : nest_.instance->compute),
+        return accumulate(builder_, {stage_, combiner_, kernel_, vector_slices(level_around(first)),
                                      loops_.drop_front(first), condition, contribution, receivers, std::move(deliver),
                                      builder_.with_effects(nest_, flatten, nullptr)});
     }
@@ -65,13 +77,13 @@ private:
         llvm::ArrayRef<Loop> between =
             loops_.slice(regrouping_.end_of_tasks, regrouping_.first_private - regrouping_.end_of_tasks);
         std::vector<Loop> elements = without_reduced(all);
-        std::vector<Slice> element_digits, task_digits;
+        std::vector<Slice> element_digits = vector_slices(level_around(regrouping_.first_task)), task_digits;
         for (const Loop &loop : llvm::reverse(elements)) element_digits.push_back({loop.value, loop.trip_count});
         for (const Loop &loop : llvm::reverse(tasks))
             if (loop.is_reduced) task_digits.push_back({loop.value, loop.trip_count});
         Slice element = combine_slices(element_digits, arena_), task = combine_slices(task_digits, arena_);
         Partials partials(stage_.name + ".tasks", combiner_, kernel_ ? Memory::Device : Memory::Heap,
-                          max(element.count * task.count, 0));
+                          max(most_in_any_lane(element.count * task.count), 0));
         Expr cell = element.index + task.index * element.count, writers = first_thread(kernel_, position_, arena_);
 
         // Usually each cell is written exactly once. Otherwise it starts from the identity.
@@ -124,6 +136,7 @@ private:
             job.loops = {new_reduced_loop(task_count, LoopKind::Serial, -1)};
             for (const Loop &loop : llvm::reverse(elements))
                 if (loop.kind == LoopKind::Vectorized) job.enclosing_vectors.push_back({loop.value, loop.trip_count});
+            llvm::append_range(job.enclosing_vectors, vector_slices(level_around(regrouping_.first_task)));
         }
         Expr index = job.loops[0].value;
         if (job.loops.size() == 2) {

@@ -41,7 +41,7 @@ Stmt StatementBuilder::produce(llvm::ArrayRef<Instance *> cluster) {
     for (const Nest *nest : plan::running_order(cluster)) stages.push_back(build_stage(*nest, 0));
     Stmt all = block(std::move(stages));
     for (const Instance *instance : llvm::reverse(cluster)) {
-        all = make(Produce{instance->func->name, tracer.production(*instance, all)});
+        all = make(meters.production(*instance, instance == cluster[0], tracer.production(*instance, all)));
         all = block(
             {block(instance->checks), memoized(plan, storage, *instance, all), after_production(storage, *instance)});
     }
@@ -178,7 +178,7 @@ Stmt StatementBuilder::with_effects(const Nest &nest, Flattener &flatten, Stmt p
 Stmt build_statements(plan::Plan &plan) {
     StatementBuilder builder(plan);
     Stmt body = link_forks(plan, builder.with_producers(plan.root(), nullptr));
-    return builder.tracer.pipeline(with_digests(plan, builder.storage, body));
+    return builder.tracer.pipeline(with_digests(plan, builder.storage, builder.meters.pipeline(body)));
 }
 
 } // namespace heddle::lower

@@ -1,6 +1,7 @@
 // Spells the plan out as statements over flat buffers. Thread loops become guards on a launch's thread indices.
 #pragma once
 
+#include "lower/meters.h"
 #include "lower/tracing.h"
 
 namespace heddle::lower {
@@ -23,7 +24,7 @@ Loop loop_for(plan::Level &level);
 
 class StatementBuilder {
 public:
-    explicit StatementBuilder(plan::Plan &plan) : plan(plan), storage(plan), tracer(plan) {}
+    explicit StatementBuilder(plan::Plan &plan) : plan(plan), storage(plan), tracer(plan), meters(plan, storage) {}
 
     /// `body` after the level's producers and inside its allocations.
     ir::Stmt with_producers(const plan::Level &level, ir::Stmt body);
@@ -40,6 +41,7 @@ public:
     plan::Plan &plan;
     const StorageMap storage;
     Tracer tracer;
+    const Meters meters;
 
 private:
     ir::Stmt with_storage(const plan::Level &level, const plan::Instance &instance, ir::Stmt body);

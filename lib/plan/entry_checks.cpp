@@ -1,6 +1,7 @@
 #include "plan/entry_checks.h"
 
 #include "arith/build.h"
+#include "plan/blame.h"
 #include "plan/extern_stage.h"
 #include "support/diagnostics.h"
 
@@ -72,24 +73,13 @@ void check_sizes(Plan &plan, Regions &regions, Instance &instance) {
     }
 }
 
-std::string readers_of(const Instance &instance) {
-    std::vector<std::string> names;
-    auto add = [&](const Nest &nest) {
-        std::string name = nest.stage->name + (nest.overshoots ? " (with its RoundUp or ShiftInwards tail)" : "");
-        if (!llvm::is_contained(names, name) && names.size() < 4) names.push_back(name);
-    };
-    for (const Nest *consumer : instance.consumers) add(*consumer);
-    llvm::for_each(instance.nests, add);
-    return join(names);
-}
-
 void require_region(Plan &plan, const Instance &instance) {
     const Func &func = *instance.func;
     const lang::Parameter &first = plan.signature.parameter_of(func.argument);
     for (int element = 0; element < int(func.types.size()); element++) {
         Argument &argument = plan.module.arguments[func.argument + element];
         argument.used = instance.allocated.used;
-        argument.required_by = readers_of(instance);
+        argument.required_by = who_requires(plan, instance);
         for (int d = 0; d < int(func.dimensions); d++) {
             const Interval &range = instance.allocated.dimensions[d];
             argument.dimensions[d].required_min = range.min;

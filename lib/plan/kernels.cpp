@@ -32,8 +32,8 @@ const Level *find_enclosing(const Level &loop, Matches matches) {
 void check_nesting(const Plan &plan, const Level &loop) {
     if (loop.is_sequential() || loop.kind == LoopKind::Vectorized) return;
     const Level *outer = find_enclosing(loop, [&](const Level &other) {
-        // Tasks may each run a whole vector, but their partial results have no room for lanes.
-        bool takes_vectors = loop.kind == LoopKind::Parallel && !loop.nest->regrouping;
+        // Tasks may each run a whole vector, unless its lanes are to be merged.
+        bool takes_vectors = loop.kind == LoopKind::Parallel && !(other.is_reduced && other.nest == loop.nest);
         return (other.kind == LoopKind::Vectorized && !takes_vectors) || other.kind == LoopKind::GpuLane ||
                (other.kernel && loop.kind == LoopKind::Parallel) ||
                (loop.kind == LoopKind::GpuBlock && (other.is_thread() || (other.kernel && other.nest != loop.nest)));

@@ -13,6 +13,7 @@
 #include "plan/reductions.h"
 #include "plan/sliding.h"
 #include "plan/splits.h"
+#include "plan/warnings.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -205,6 +206,7 @@ void make_plan(Plan &plan) {
     plan_threads_and_rings(plan, regions);
     find_memo_keys(plan);
     add_entry_checks(plan, regions);
+    if (plan.request.dropped_assumptions == 0) find_wasted_work(plan, regions);
 }
 
 } // namespace heddle::plan

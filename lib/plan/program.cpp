@@ -12,6 +12,7 @@
 #include "plan/skipping.h"
 #include "plan/specializations.h"
 #include "plan/undefined.h"
+#include "support/default_location.h"
 #include "support/diagnostics.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -162,6 +163,7 @@ private:
     }
 
     Stage import_stage(const Func &func, const lang::Definition &definition, size_t number) {
+        const DefaultLocation at_definition(definition.where);
         const lang::Function &function = *func.source;
         Stage stage{&definition, number == 0 ? func.name : fmt::format("{}.update({})", func.name, number - 1)};
         std::vector<const Symbol *> placeholders;

@@ -9,6 +9,7 @@ namespace heddle::plan {
 struct Tracing {
     bool loads = false, stores = false, realizations = false;
     bool pipeline = false; ///< Its beginning and its end, even if nothing else is traced.
+    bool profile = false;  ///< No events, but what runtime/profile.h describes.
 };
 
 struct Request {

@@ -4,6 +4,7 @@
 #include "arith/step.h"
 #include "plan/splits.h"
 
+#include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
 
 #include <bit>
@@ -134,6 +135,33 @@ std::optional<Region> slide_window(Instance &instance, const Region &required, P
         if (moving.size() == 1) fold(instance, required, moving[0], prover);
     }
     return {};
+}
+
+std::string obstacle_to_sliding(const Instance &instance, const Region &required) {
+    const std::vector<std::string> &variables = instance.func->source->variables;
+    for (const Level *loop : levels_between(instance.compute, instance.store)) {
+        if (is_const(loop->value)) continue;
+        std::vector<size_t> moving;
+        bool are_apart = false;
+        for (const auto &[d, range] : llvm::enumerate(required.dimensions)) {
+            if (!moves_with(range, loop)) continue;
+            moving.push_back(d);
+            auto earlier = [&](Expr e) { return substitute(e, loop->counter, loop->counter->expr - 1); };
+            are_apart |= range.min == range.max || Prover().proves(lt(earlier(range.max), range.min)) ||
+                         Prover().proves(lt(range.max, earlier(range.min)));
+        }
+        if (are_apart) continue;
+        if (moving.size() > 1)
+            return fmt::format("{} moves it along both {} and {}", loop->name(), variables[moving[0]],
+                               variables[moving[1]]);
+        if (loop->shared) return fmt::format("{} is shared by compute_with", loop->name());
+        if (moving.empty()) return fmt::format("the iterations of {} differ in what they run", loop->name());
+        if (may_stray(instance, moving[0]))
+            return fmt::format("an update, a named tail or an alignment lets it store outside the window along {}",
+                               variables[moving[0]]);
+        return fmt::format("{} is not known to move it steadily one way along {}", loop->name(), variables[moving[0]]);
+    }
+    return "";
 }
 
 } // namespace heddle::plan

@@ -14,4 +14,7 @@ namespace heddle::plan {
 /// The part of `required` to compute, or nothing if it cannot slide. Sets the instance's fold.
 std::optional<Region> slide_window(Instance &instance, const Region &required, ir::Prover &prover);
 
+/// For an instance that does not slide: what stops it, as a clause. Empty if its windows do not overlap anyway.
+std::string obstacle_to_sliding(const Instance &instance, const Region &required);
+
 } // namespace heddle::plan

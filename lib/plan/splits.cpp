@@ -208,6 +208,17 @@ void choose_tails(Plan &plan, Nest &nest, Prover &prover) {
     }
 }
 
+static void check_nested_lanes(Level &level) {
+    int64_t lanes = 1;
+    for (const Level *loop : levels_between(&level, nullptr))
+        if (loop->kind == LoopKind::Vectorized && loop->trip_count) lanes *= loop->trip_count->value;
+    if (lanes > max_vector_lanes)
+        refuse(ErrorKind::Schedule, level.where,
+               fmt::format("cannot vectorize {}: with the vectors around it that makes {} lanes, and the limit is {}.",
+                           level.name(), lanes, max_vector_lanes),
+               "Use smaller factors, or unroll the outer loop instead.");
+}
+
 void count_loop(Plan &plan, Level &level, Prover &prover) {
     level.trip_count = level.extent;
     int64_t most = std::max<int64_t>(prover.upper_bound(level.extent), 1);
@@ -223,6 +234,7 @@ void count_loop(Plan &plan, Level &level, Prover &prover) {
                    fmt::format("Give a factor, as in {}({}, 8), or fix the extent with bound().", verb,
                                level.variable_name()));
         level.trip_count = plan.arena.index(most);
+        if (is_vector) check_nested_lanes(level);
     }
     level.counter = plan.arena.new_symbol(level.name(), index_type, {0, most == Range::no_max ? most : most - 1});
     level.value = most == 1 ? plan.arena.index(0) : level.counter->expr;

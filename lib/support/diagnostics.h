@@ -12,6 +12,11 @@ namespace heddle {
 /// Throws a CompileError. `cause` names the Func and directive; `remedy` says what to change.
 [[noreturn]] void refuse(ErrorKind kind, SourceLocation where, const std::string &cause, const std::string &remedy);
 
+/// The text of a warning, in the form of an error's.
+std::string warning_text(SourceLocation where, const std::string &cause, const std::string &remedy);
+/// To the CompileTimeErrorReporter, or else to standard error.
+void warn(const std::string &text);
+
 [[noreturn]] void internal_error(const std::string &what, SourceLocation where = SourceLocation::here());
 
 inline void invariant(bool holds, const char *what, SourceLocation where = SourceLocation::here()) {

@@ -1553,6 +1553,18 @@ class _Compilable:
         suffixes: Sequence[str],
     ) -> None: ...
 
+def check_schedule(
+    pipeline: Pipeline | Func,
+    sizes: Sequence[int],
+    target: Target | str | None = None,
+    *,
+    absolute: float = 0.0,
+    relative: float | None = None,
+) -> None:
+    """
+    Raises a HeddleError that names the first Func and point at which a run differs from the definitions.
+    """
+
 class Pipeline(_Compilable):
     """Outputs that are computed by one call."""
 
@@ -2350,3 +2362,42 @@ def compile_standalone_runtime(
     outputs: Mapping[OutputFileType, str | os.PathLike], target: Target | str
 ) -> dict[OutputFileType, str]: ...
 def _run_generators(words: list[str], names: list[str], build: _Callable[..., Module], /) -> int: ...
+
+class ProfileRow:
+    """One line of a profile. Its seconds are those of all calls together."""
+
+    @property
+    def pipeline(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def kind(self) -> str:
+        """One of pipeline, func, kernel, copy, global and shared."""
+
+    @property
+    def in_kernel(self) -> bool: ...
+    @property
+    def count(self) -> int: ...
+    @property
+    def seconds(self) -> float: ...
+    @property
+    def threads(self) -> float: ...
+    @property
+    def recomputation(self) -> float: ...
+    @property
+    def bytes(self) -> int: ...
+    @property
+    def transactions(self) -> int: ...
+    @property
+    def least_transactions(self) -> int: ...
+
+def profile_rows() -> list[ProfileRow]:
+    """
+    What pipelines that were compiled with the feature `profile` have measured.
+    """
+
+def write_profile_trace(path: str | os.PathLike) -> None:
+    """Writes a trace that Perfetto opens."""
+
+def reset_profile() -> None:
+    """Forgets all that has been measured."""

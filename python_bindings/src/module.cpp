@@ -98,4 +98,5 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
     bind_loops(module);
     bind_funcs(module);
     bind_modules(module);
+    bind_profile(module);
 }

@@ -7,6 +7,8 @@
 #include "driver/realize.h"
 #include "lang/handles.h"
 
+#include <heddle/check_schedule.h>
+
 #include <fmt/core.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/pair.h>
@@ -68,6 +70,13 @@ void realize_into(Source source, std::vector<Buffer<>> outputs, OptionalTarget t
     }
     call.site.run(
         [&](driver::CallContext &context) { driver::realize_into(*call.code, context, buffers, call.where); });
+}
+
+void check(Source source, Sizes sizes, OptionalTarget given, double absolute, std::optional<double> relative) {
+    const Target target = jit_target(given);
+    Realizing call(source, given, nb::none());
+    call.site.run(
+        [&](driver::CallContext &) { check_schedule(call.pipeline, sizes, target, {absolute, relative}, call.where); });
 }
 
 /// With `wholes`, for pieces of larger buffers: see driver::WholeBuffer.
@@ -137,7 +146,7 @@ void add_jit_methods(nb::class_<Compilable> &type) {
                     if (std::ssize(shape) != buffer.dimensions())
                         throw nb::value_error("A shape has the wrong length.");
                     driver::WholeBuffer &whole = wholes.emplace_back(lang::Handles::parameter(buffer));
-                    for (const auto [extent, is_cut] : shape) whole.dimensions.push_back({extent, is_cut});
+                    for (const auto &[extent, is_cut] : shape) whole.dimensions.push_back({extent, is_cut});
                 }
                 return compile(self, arguments, to, wholes);
             },
@@ -170,6 +179,9 @@ void bind_pipelines(nb::module_ &module) {
     nb::class_<Compilable> compilable(module, "_Compilable", "What Func and Pipeline have in common.");
     add_jit_methods(compilable);
     add_file_outputs(compilable);
+    module.def("check_schedule", check, "pipeline"_a, "sizes"_a, "target"_a = nb::none(), nb::kw_only(),
+               "absolute"_a = 0.0, "relative"_a = nb::none(),
+               "Raises a HeddleError that names the first Func and point at which a run differs from the definitions.");
 
     nb::class_<Pipeline>(module, "Pipeline", nb::handle(compilable), "Outputs that are computed by one call.")
         .def(nb::init())

@@ -67,7 +67,7 @@ void bind_type(nb::module_ &module) {
         .def("__str__", name_of)
         .def("__repr__", [](Type self) { return fmt::format("<heddle.Type {}>", name_of(self)); });
 
-    for (const auto [name, code] :
+    for (const auto &[name, code] :
          {std::pair{"Int", Type::Int}, {"UInt", Type::UInt}, {"Float", Type::Float}, {"BFloat", Type::BFloat}}) {
         module.def(name, [code](int bits, int lanes) { return make_type(code, bits, lanes); }, "bits"_a, "lanes"_a = 1);
     }

@@ -33,7 +33,7 @@ def test_the_example_sharpens_an_edge(python, tmp_path, shape):
 
 @pytest.mark.parametrize(
     "code",
-    re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL),
+    re.findall(r"```python\n(.*?)```", "".join(map(Path.read_text, sorted(ROOT.glob("docs/*.md")))), re.DOTALL),
     ids=lambda code: str(len(code)),
 )
 def test_an_example_in_the_manual_runs(python, tmp_path, monkeypatch, code):

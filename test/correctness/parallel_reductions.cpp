@@ -27,6 +27,9 @@ TEST_CASE("CPU threads share a reduction of any length, with no atomics") {
     SECTION("tasks within tasks") {
         f.update().parallel(r, 16).parallel(y);
     }
+    SECTION("tasks within a vector") {
+        f.update().vectorize(y, 2).reorder(r, y).parallel(r, 16);
+    }
     for (const int length : {0, 1, 15, 16, 17, 333}) {
         CAPTURE(length);
         in.set(noise(Int(32), {{0, length}, {0, 3}}));
@@ -34,6 +37,29 @@ TEST_CASE("CPU threads share a reduction of any length, with no atomics") {
         CHECK(has_parallel_loop(module));
         CHECK(find_all<ir::AtomicUpdate>(module).empty());
     }
+}
+
+TEST_CASE("a parallel reduction may be computed in the lanes of its consumer's vector") {
+    const Buffer<> in = noise(Int(32), {{0, 40}, {0, 40}});
+    const RDom r(0, 37);
+    const Var lane("lane");
+    const RVar task("task"), step("step");
+    Func f("f"), g("g");
+    f(y) += in(r, y);
+    // The region of f differs in size from lane to lane.
+    g(x) = f(x) - f(x + x % 3);
+    g.split(x, x, lane, 4).vectorize(lane);
+    f.compute_at(g, lane);
+    SECTION("tasks for the RVar") {
+        f.update().parallel(r, 8);
+    }
+    SECTION("tasks around the pure loop") {
+        f.update().split(r, task, step, 8).reorder(step, y, task).parallel(task).vectorize(step);
+    }
+    SECTION("tasks for the pure loop, around a vector of the RVar") {
+        f.update().parallel(y).vectorize(r, 4);
+    }
+    for (const int width : {3, 4, 19}) CHECK(has_parallel_loop(verify(g, host(), {{0, width}}).module()));
 }
 
 TEST_CASE("a parallel argmin keeps the first of equals, among the points that where allows") {

@@ -41,7 +41,7 @@ std::string jit_refusal(const Target &target) {
 
 TEST_CASE("a target that cannot be honoured is refused") {
     CHECK_THAT(jit_refusal(Target("host-opencl")), ContainsSubstring("no back end for opencl"));
-    CHECK_THAT(jit_refusal(Target("host-profile")), ContainsSubstring("does not support the feature profile"));
+    CHECK_THAT(jit_refusal(Target("host-debug")), ContainsSubstring("does not support the feature debug"));
     CHECK_THAT(jit_refusal(Target("x86-32-linux")), ContainsSubstring("no back end"));
     CHECK_THAT(jit_refusal(Target(get_host_target().arch == Target::X86 ? "arm-64-linux" : "x86-64-linux")),
                ContainsSubstring("cannot run on this machine"));

@@ -143,9 +143,11 @@ private:
 
     void parallel() {
         if (has_kind(path_to(0), {LoopKind::Block})) return;
-        const int i = pick([&](int j) {
-            return is_free(j) && (!reductions_are_free_ || !has_kind(path_to(j), {LoopKind::Vectorized}));
-        });
+        const auto is_merged_vector = [](const Loop &loop) {
+            return loop.is_reduction && loop.kind == LoopKind::Vectorized;
+        };
+        const int i =
+            pick([&](int j) { return is_free(j) && std::none_of(loops_.begin() + j, loops_.end(), is_merged_vector); });
         if (i < 0) return;
         Directive directive = start("parallel", {loops_[i].name});
         if (random_.percent(30)) {

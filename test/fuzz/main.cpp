@@ -47,6 +47,7 @@ std::set<std::string> parse_features(const std::string &text) {
 }
 
 int run(const std::vector<std::string> &arguments) {
+    setenv("HEDDLE_WARNINGS", "0", 1); // NOLINT(concurrency-mt-unsafe): random schedules waste work all the time.
     Campaign campaign;
     bool only_print = false;
     for (auto next = arguments.begin(); next != arguments.end(); ++next) {

@@ -71,8 +71,8 @@ TEST_CASE_METHOD(Handlers, "The process's handlers serve a call that has none of
         return heddle_rt_fail(call, HEDDLE_ERROR_FILE, "x");
     };
     CHECK(heddle_rt_parallel_for(nullptr, fail, 0, 100, nullptr) == HEDDLE_ERROR_FILE);
-    halide_profiler_report(nullptr);
     halide_profiler_reset();
+    halide_profiler_report(nullptr);
     CHECK(heard == "x");
 }
 

@@ -7,6 +7,10 @@
 #include <cuda.h>
 #pragma GCC visibility pop
 
+// Recent headers give this name to a second version, which older drivers lack.
+#undef cuEventElapsedTime
+__attribute__((visibility("default"))) CUresult cuEventElapsedTime(float *milliseconds, CUevent from, CUevent to);
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,6 +71,9 @@ CUresult cuStreamSynchronize(CUstream stream) { IN_CONTEXT(1, record("sync", str
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) { IN_CONTEXT(event, record("wait", stream)); }
 CUresult cuEventCreate(CUevent *event, unsigned flags) { IN_CONTEXT(1, *event = (CUevent)&object); }
 CUresult cuEventRecord(CUevent event, CUstream stream) { IN_CONTEXT(event, record("event", stream)); }
+CUresult cuEventSynchronize(CUevent event) { IN_CONTEXT(event, record("sync_event", NULL)); }
+CUresult cuEventElapsedTime(float *milliseconds, CUevent from, CUevent to) { IN_CONTEXT(from && to, *milliseconds = 2); }
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status) { IN_CONTEXT(1, *status = 0); }
 CUresult cuEventDestroy(CUevent event) { IN_CONTEXT(event, ); }
 CUresult cuMemFree(CUdeviceptr address) { IN_CONTEXT(address, free((void *)address)); }
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) { return cuMemFree(address); }
