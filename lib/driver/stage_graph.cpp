@@ -65,7 +65,7 @@ void place(std::vector<Box> &boxes, std::vector<size_t> &row, std::vector<size_t
         for (const size_t neighbour : boxes[i].*neighbours) sum += boxes[neighbour].centre;
         if (!(boxes[i].*neighbours).empty()) boxes[i].centre = sum / static_cast<int>((boxes[i].*neighbours).size());
     }
-    llvm::stable_sort(row, [&](size_t a, size_t b) { return boxes[a].centre < boxes[b].centre; });
+    llvm::sort(row, [&](size_t a, size_t b) { return std::pair(boxes[a].centre, a) < std::pair(boxes[b].centre, b); });
     int free_from = INT32_MIN / 2, pushed = 0;
     for (const size_t i : row) {
         const int centre = std::max(boxes[i].centre, free_from + boxes[i].width / 2);

@@ -95,7 +95,8 @@ void Lease::borrow(nb::handle array, std::string_view name) {
         refusal = nb::str(nb::python_error().value()).c_str();
     }
     try {
-        if ((exchange_ = exchange_of(array))) {
+        exchange_ = exchange_of(array);
+        if (exchange_) {
             if (exchange_->export_managed(array.ptr(), &versioned_) != 0) throw nb::python_error();
             is_read_only = versioned_->flags & (dlpack::read_only | dlpack::is_copied);
             return describe(versioned_->tensor, name);
@@ -151,7 +152,8 @@ void Lease::borrow_capsule(std::string_view name) {
         if (!error.matches(PyExc_TypeError)) throw;
         capsule = array_.attr("__dlpack__")(**options);
     }
-    if ((managed_ = consume<dlpack::Managed>(capsule))) return describe(managed_->tensor, name);
+    managed_ = consume<dlpack::Managed>(capsule);
+    if (managed_) return describe(managed_->tensor, name);
     versioned_ = consume<dlpack::Versioned>(capsule);
     if (!versioned_ || versioned_->version.major != 1) throw nb::cast_error();
     is_read_only = versioned_->flags & (dlpack::read_only | dlpack::is_copied);
