@@ -98,6 +98,15 @@ bool is_partner(const Nest &nest, const Partner &partner) {
     return nest.instance->func->id == partner.func && nest.stage->definition == partner.definition;
 }
 
+/// Whether the Func is computed at the loop of the same name in another stage of the same consumer.
+bool is_in_sibling_stage(const Plan &plan, int func, const Level &loop) {
+    return loop.nest && llvm::any_of(plan.instances, [&](const Instance &other) {
+               const Nest *host = other.func->id == func && other.compute ? other.compute->nest : nullptr;
+               return host && host != loop.nest && host->instance == loop.nest->instance &&
+                      other.compute->variable_name() == loop.variable_name();
+           });
+}
+
 lang::Alignment alignment_at(const Stage &stage, size_t position) {
     const lang::Pairing &pairing = stage.source->schedule.pairing;
     for (const auto &[loop, alignment] : pairing.by_loop)
@@ -200,9 +209,13 @@ void check_partners(const Plan &plan) {
     for (const Instance &instance : plan.instances) {
         for (const Nest &nest : instance.nests) {
             const std::optional<Partner> &partner = nest.stage->partner;
-            if (partner && llvm::none_of(nest.loops[0]->shared->members,
+            if (!partner || llvm::any_of(nest.loops[0]->shared->members,
                                          [&](const Nest *other) { return is_partner(*other, *partner); }))
-                reject(*nest.stage, "they are not computed at the same level", "Give both the same compute_at.");
+                continue;
+            if (is_in_sibling_stage(plan, partner->func, *instance.compute))
+                reject(*nest.stage, instance.compute->nest->stage->name + " computes it, but has no use for the other",
+                       "Compute both outside the loops of " + instance.compute->nest->instance->func->name + ".");
+            reject(*nest.stage, "they are not computed at the same level", "Give both the same compute_at.");
         }
     }
 }

@@ -127,6 +127,10 @@ TEST_CASE_METHOD(Siblings, "stages that cannot share loops are refused") {
     SECTION("level") {
         b.compute_at(f, y), refuses("same level");
     }
+    SECTION("a stage of the consumer that needs only one") {
+        f(x, y) += b(x, y);
+        a.compute_at(f, y), b.compute_at(f, y), refuses("has no use for the other");
+    }
     SECTION("dependence") {
         b.compute_with(p.compute_root(), y), refuses("needs the values");
     }
