@@ -127,4 +127,6 @@ def main() -> int:
 
 if __name__ == "__main__":
     os.environ["HEDDLE_CACHE_DIR"] = ""
+    # Heddle's warnings are advice on speed, while Halide's may mean that it ignored a directive.
+    os.environ["HEDDLE_WARNINGS"] = "0"
     sys.exit(main())
