@@ -19,7 +19,7 @@ void read_target(const std::string &text) {
     const bool is_valid = heddle::Target::validate_target_string(text);
     try {
         const heddle::Target target(text);
-        require(is_valid && heddle::Target(target.to_string()) == target);
+        require(is_valid != target.has_unknowns() && heddle::Target(target.to_string()) == target);
     } catch (const heddle::CompileError &) {
         require(!is_valid);
     }
