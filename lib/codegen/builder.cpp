@@ -1,6 +1,7 @@
 #include "codegen/builder.h"
 
 #include <llvm/ADT/Sequence.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/MDBuilder.h>
 
 #include <numeric>
@@ -19,6 +20,38 @@ std::string type_suffix(llvm::Type *type) {
     const auto *vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
     return "." + (vector ? "v" + std::to_string(vector->getNumElements()) : "") +
            (type->isFPOrFPVectorTy() ? "f" : "i") + std::to_string(type->getScalarSizeInBits());
+}
+
+/// `flags` as a mask whose value LLVM cannot see. It is made once, on entry.
+Value *hidden_mask(Builder &b, llvm::ArrayRef<uint8_t> flags) {
+    llvm::BasicBlock &entry = b.GetInsertBlock()->getParent()->getEntryBlock();
+    llvm::IRBuilder<> early(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
+    Value *one = early.getInt32(1);
+    llvm::CallInst *copy =
+        early.CreateCall(llvm::InlineAsm::get(signature(one->getType(), one), "", "=r,0", false), one);
+    copy->setDoesNotAccessMemory();
+    copy->setDoesNotThrow();
+    Value *ones = early.CreateVectorSplat(flags.size(), early.CreateTrunc(copy, early.getInt8Ty()));
+    return early.CreateICmpEQ(llvm::ConstantDataVector::get(b.getContext(), flags), ones);
+}
+
+/// The lanes of `vector` that `order` names, and zero where it names the one past the end.
+Value *shuffle_with_zeros(Builder &b, Value *vector, llvm::ArrayRef<int> order) {
+    const int own = lanes_of(vector);
+    const bool appends_whole_parts = llvm::isPowerOf2_32(own) && std::ssize(order) >= own && llvm::is_sorted(order);
+    if (bits_of(vector) > 1 || b.traits.gpu || llvm::isa<llvm::Constant>(vector) || appends_whole_parts ||
+        !llvm::is_contained(order, own)) {
+        return b.CreateShuffleVector(vector, llvm::Constant::getNullValue(vector->getType()), order);
+    }
+    // The back end turns visible zeros into an `and`. Where some lanes of the mask are known, it may then drop both
+    // that and the lanes under it, and so switch on accesses past the end of a buffer.
+    llvm::SmallVector<int, 64> sources;
+    llvm::SmallVector<uint8_t, 64> kept;
+    for (int lane : order) {
+        sources.push_back(std::min(lane, own - 1));
+        kept.push_back(lane < own);
+    }
+    return b.CreateAnd(b.CreateShuffleVector(vector, sources), hidden_mask(b, kept));
 }
 
 } // namespace
@@ -104,7 +137,7 @@ Value *Builder::slice(Value *vector, int first, int count) {
     if (first == 0 && count == own) return vector;
     llvm::SmallVector<int, 64> order;
     for (int i = 0; i < count; i++) order.push_back(std::min(first + i, own));
-    return CreateShuffleVector(vector, llvm::Constant::getNullValue(vector->getType()), order);
+    return shuffle_with_zeros(*this, vector, order);
 }
 
 Value *Builder::concatenate(llvm::ArrayRef<Value *> vectors) {
@@ -147,9 +180,7 @@ Value *Builder::assemble(llvm::Type *element, llvm::ArrayRef<Pick> picks) {
         llvm::SmallVector<int, 64> order;
         for (Pick pick : picks) order.push_back(starts.contains(pick.source) ? starts[pick.source] + pick.lane : total);
         result = concatenate(vectors);
-        if (lanes != total || !llvm::equal(order, llvm::seq(lanes))) {
-            result = CreateShuffleVector(result, llvm::Constant::getNullValue(result->getType()), order);
-        }
+        if (lanes != total || !llvm::equal(order, llvm::seq(lanes))) result = shuffle_with_zeros(*this, result, order);
     }
     for (int i = 0; i < lanes; i++) {
         if (picks[i].source && !lanes_of(picks[i].source)) result = CreateInsertElement(result, picks[i].source, i);

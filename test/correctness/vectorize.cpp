@@ -102,6 +102,19 @@ TEST_CASE("illegal vectors are refused") {
     }
 }
 
+TEST_CASE("the lanes that pad a mask of odd length stay off") {
+    const int across = GENERATE(3, 5), down = GENERATE(3, 7);
+    ImageParam in(UInt(16), 2, "in");
+    Param<int> rows("rows", 4);
+    in.set(noise(UInt(16), {{2, 1}, {0, 1}}));
+    Func g("g"), f("f");
+    g(x, y) = cast<uint64_t>(in(2, y));
+    f(x, y) = g(x, y);
+    // The second vector is longer than its loop, so most lanes of the mask are known.
+    g.compute_root().split(y, yo, y, rows).tile(x, y, xi, yi, across, 1).vectorize(xi).vectorize(yi, down);
+    verify(f, host(), {{0, 256}, {0, 1}});
+}
+
 TEST_CASE("a long vector of odd length compiles for AVX-512") {
     const Buffer<> in = noise(Int(32), {{0, 40}, {0, 40}});
     Func f("f");
