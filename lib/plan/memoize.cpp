@@ -104,9 +104,31 @@ private:
     llvm::SetVector<const lang::Function *> functions_;
 };
 
+bool overshoots(const Level *loop) {
+    return loop->nest->overshoots || llvm::any_of(loop->members, [](const Nest *nest) { return nest->overshoots; });
+}
+
+/// A consumer that rounds up asks for points that nothing needs, and Funcs computed further out have no values for
+/// those. So the key says which part of the region is needed, and so right.
+void add_needed_part(Plan &plan, Regions &regions, Instance &instance) {
+    const std::vector<Level *> loops = levels_between(instance.compute, &plan.root());
+    if (llvm::none_of(loops, overshoots)) return;
+    Region part = instance.region;
+    for (const Level *loop : loops) {
+        if (loop->parent->computed.empty()) continue;
+        const Region &needed = regions.required(instance, *loop->parent);
+        part.used = both(part.used, needed.used);
+        for (auto [range, limit] : llvm::zip_equal(part.dimensions, needed.dimensions))
+            if (limit.bounded()) range = {max(range.min, limit.min), min(range.max, limit.max)};
+    }
+    instance.memo_key.push_back(select(part.used, plan.arena.index(1), plan.arena.index(0)));
+    for (const Interval &range : part.dimensions)
+        instance.memo_key.insert(instance.memo_key.end(), {range.min, range.max});
+}
+
 } // namespace
 
-void find_memo_keys(Plan &plan) {
+void find_memo_keys(Plan &plan, Regions &regions) {
     for (Instance &instance : plan.instances) {
         const Func &func = *instance.func;
         if (func.is_input() || !func.source->schedule.is_memoized) continue;
@@ -118,6 +140,7 @@ void find_memo_keys(Plan &plan) {
             reject("its storage is folded, or outside the level where it is computed",
                    "Store it where it is computed.");
         instance.memo_key = KeyFinder(plan, func).run();
+        add_needed_part(plan, regions, instance);
     }
 }
 

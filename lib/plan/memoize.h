@@ -2,10 +2,10 @@
 // the parameters that those use, and a hash of each Buffer that they read. Lowering adds the region.
 #pragma once
 
-#include "plan/plan.h"
+#include "plan/regions.h"
 
 namespace heddle::plan {
 
-void find_memo_keys(Plan &plan);
+void find_memo_keys(Plan &plan, Regions &regions);
 
 } // namespace heddle::plan

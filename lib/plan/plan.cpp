@@ -204,7 +204,7 @@ void make_plan(Plan &plan) {
     size_kernels(plan);
     plan_cache_hints(plan, regions);
     plan_threads_and_rings(plan, regions);
-    find_memo_keys(plan);
+    find_memo_keys(plan, regions);
     add_entry_checks(plan, regions);
     if (plan.request.dropped_assumptions == 0) find_wasted_work(plan, regions);
 }

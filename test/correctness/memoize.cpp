@@ -48,6 +48,21 @@ TEST_CASE_METHOD(Cached, "rows are cached one by one, from many threads") {
     CHECK(run(4, 60) == 5 * 10);
 }
 
+TEST_CASE("points that a consumer only rounds up to do not spoil the cache") {
+    heddle_memo_clear();
+    Func source("source"), kept("kept"), rounded("rounded"), out("out");
+    source(x) = x * x + 1000;
+    kept(x) = source(x);
+    rounded(x) = kept(x);
+    out(x) = rounded(x);
+    out.split(x, xo, xi, 5, TailStrategy::GuardWithIf);
+    GENERATE(false, true) ? source.compute_root() : source.compute_at(out, xo);
+    rounded.compute_at(out, xo).split(x, xo, xi, 4, TailStrategy::RoundUp);
+    kept.compute_at(rounded, GENERATE(false, true) ? xo : xi).memoize();
+    for (int first : {0, 4, 0}) verify(out, host(), {{first, 5}});
+    verify(out, host(), {{0, 23}});
+}
+
 TEST_CASE("a window does not slide past a row that comes from the cache") {
     Func p("p"), q("q"), out("out");
     p(x, y) = x + y * y;
