@@ -3,6 +3,7 @@
 #include "codegen/codegen.h"
 #include "codegen/device_module.h"
 #include "codegen/llvm_versions.h"
+#include "codegen/mask_moves.h"
 #include "codegen/passes.h"
 #include "support/diagnostics.h"
 
@@ -99,7 +100,7 @@ std::string run_back_end(llvm::Module &module, llvm::TargetMachine &machine, llv
     if (!triple_of(module).isNVPTX()) cut_long_blocks(module);
     llvm::SmallString<0> bytes;
     llvm::raw_svector_ostream stream(bytes);
-    llvm::legacy::PassManager passes;
+    BackEndPasses passes;
     const bool unsupported = machine.addPassesToEmitFile(passes, stream, nullptr, type);
     invariant(!unsupported, "the back end writes this kind of file");
     run_with_room(passes, module);

@@ -115,6 +115,18 @@ TEST_CASE("the lanes that pad a mask of odd length stay off") {
     verify(f, host(), {{0, 256}, {0, 1}});
 }
 
+TEST_CASE("a masked store of eight bytes writes no more, when masks outnumber their registers") {
+    ImageParam in(UInt(16), 2, "in");
+    in.set(noise(UInt(16), {{0, 16}, {0, 5}}));
+    Func f("f");
+    f(x, y) = Tuple(1, cast<uint8_t>(in(x, y)));
+    f.tile(x, y, xo, yo, xi, yi, 8, 2, TailStrategy::GuardWithIf).vectorize(yo, 4).vectorize(xi);
+    verify(f, host(), {{0, 16}, {0, 5}});
+    const std::string assembly = driver::host_assembly(f, Target("x86-64-linux-avx512_skylake"));
+    CHECK(has_match(assembly, R"(korb\s+(%k\d), \1,)"));
+    CHECK_FALSE(has_match(assembly, R"(kmovb\s+%k\d, %k)"));
+}
+
 TEST_CASE("a long vector of odd length compiles for AVX-512") {
     const Buffer<> in = noise(Int(32), {{0, 40}, {0, 40}});
     Func f("f");
