@@ -44,7 +44,9 @@ CompiledPipeline::CompiledPipeline(const plan::Request &request, Machine machine
     const ir::Module module = lower_variant(0);
     llvm::for_each(module.warnings, warn);
     may_outgrow_outputs_ = module.may_outgrow_outputs;
-    if (module.uses_device) device_ = machine_.device_interface();
+    // The fast variant's assumptions may rule out every kernel that a general one has.
+    if (module.uses_device || (machine_.device != Device::None && lower_variant(all_assumptions).uses_device))
+        device_ = machine_.device_interface();
     variants_[0].code = std::make_unique<Executable>(module, machine_, externs_);
 }
 

@@ -16,6 +16,16 @@
 #include "support/default_location.h"
 
 namespace heddle::lower {
+namespace {
+
+/// Storage can outlast its kernels, where those turn out to be dead.
+bool needs_device(const ir::Stmt &stmt) {
+    const auto *allocate = ir::as<ir::Allocate>(stmt);
+    if (!allocate) return ir::works_on_device(stmt);
+    return allocate->buffer->memory == ir::Memory::Device || allocate->buffer->memory == ir::Memory::Mirrored;
+}
+
+} // namespace
 
 ir::Module lower(const plan::Request &request) {
     const DefaultLocation output(request.outputs[0]->stages[0].where);
@@ -35,7 +45,7 @@ ir::Module lower(const plan::Request &request) {
     body = release_early(body);
     module.body = acquire_buffers(body);
 
-    module.uses_device = ir::any_stmt(module.body, ir::works_on_device);
+    module.uses_device = ir::any_stmt(module.body, needs_device);
     ir::verify(module);
     return module;
 }

@@ -59,6 +59,35 @@ TEST_CASE("a buffer past 4 GiB crosses to the host and back") {
     for (int k = 0; k < depth; k++) CHECK(out(k) == (k == depth - 1 ? 255 : pattern(k, k, k)));
 }
 
+TEST_CASE("a GPU schedule that nothing turns out to read runs on the target's device") {
+    const Target target = each_gpu_target();
+    ImageParam in(Int(32), 1, "in");
+    in.set(noise(Int(32), {{0, 9}}));
+    const RDom some(0, in.width()), none(0, 0);
+    Func source("source"), sum("sum"), f("f");
+    source(x) = x;
+    sum(x) = 0;
+    sum(x) += source(x) + some;
+    f(x) = x;
+    f(x) += sum(none);
+    source.compute_root().gpu_tile(x, xi, 16);
+    sum.update().gpu_tile(x, xi, 32);
+    CHECK(verify(f, target, {{0, 8}}).execution().launches.empty());
+}
+
+TEST_CASE("kernels that only an unusual shape needs run on the target's device") {
+    const Target target = each_gpu_target();
+    ImageParam in(Int(32), 1, "in");
+    Func f("f");
+    f(x) = in(x) * 3;
+    f.specialize(in.dim(0).stride() != 1).gpu_tile(x, xi, 32);
+    Buffer<> rows = noise(Int(32), {{0, 40}, {0, 40}});
+    for (const int dropped_dimension : {1, 0}) {
+        in.set(rows.sliced(dropped_dimension, 0));
+        CHECK(verify(f, target, {{0, 40}}).execution().launches.size() == (dropped_dimension == 0 ? 1 : 0));
+    }
+}
+
 TEST_CASE("a domain that is empty at run time launches nothing, however it is shared out") {
     const Target target = each_gpu_target();
     ImageParam in(Int(32), 1, "in");
