@@ -2,17 +2,14 @@
 
 #include "codegen/codegen.h"
 #include "ir/walk.h"
+#include "support/assemble.h"
 #include "support/catch.h"
 
 #include <fmt/core.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Verifier.h>
-#include <llvm/Support/Program.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-#include <filesystem>
-#include <fstream>
 
 namespace heddle::test {
 namespace {
@@ -22,17 +19,6 @@ void require_valid(const llvm::Module &module) {
     llvm::raw_string_ostream stream(complaints);
     llvm::verifyModule(module, &stream);
     REQUIRE(complaints == "");
-}
-
-void assemble_if_possible(const std::string &ptx) {
-    auto ptxas = llvm::sys::findProgramByName("ptxas");
-    if (!ptxas) ptxas = llvm::sys::findProgramByName("ptxas", {"/usr/local/cuda/bin"});
-    if (!ptxas) return;
-    const std::string file = std::filesystem::temp_directory_path() / fmt::format("heddle-codegen-{}.ptx", getpid());
-    std::ofstream(file) << ptx;
-    const int status = llvm::sys::ExecuteAndWait(*ptxas, {"ptxas", "-O0", "-arch=sm_90", "-o", "/dev/null", file});
-    std::filesystem::remove(file);
-    REQUIRE(status == 0);
 }
 
 } // namespace
@@ -210,7 +196,7 @@ std::string Program::ptx(const ir::Stmt &body, int capability, bool fast_math) {
     const codegen::Modules modules = codegen::emit(module, options, context, "entry");
     require_valid(*modules.device);
     const std::string text = codegen::compile_to_ptx(*modules.device, options);
-    assemble_if_possible(text);
+    REQUIRE(ptxas_errors(text) == "");
     return text;
 }
 

@@ -46,6 +46,14 @@ need_python() {
     done
 }
 
+# need_libdevice: kernels' math functions. Without a CUDA toolkit, they come from NVIDIA's wheel.
+need_libdevice() {
+    [[ -z ${CUDA_HOME:-}${CUDA_PATH:-} && ! -d /usr/local/cuda/nvvm ]] || return 0
+    need_python nvidia_cuda_nvcc_cu12==12.9.86
+    local wheel=("$venv"/lib/python*/site-packages/nvidia/cuda_nvcc)
+    export CUDA_HOME=${wheel[0]}
+}
+
 # quietly COMMAND...: shows the command's output only if it fails.
 quietly() {
     local output
