@@ -10,9 +10,13 @@ using namespace Halide;
 
 constexpr int features = 128, taps = 3;
 
+enum class Plan { Usual, Staged };
+
 struct ConvLayer : Generator<ConvLayer> {
-    Input<Buffer<float, 4>> input{"input"};   // Channel, x, y, image.
-    Input<Buffer<float, 4>> filter{"filter"}; // Output channel, x, y, input channel.
+    GeneratorParam<Plan> plan{"plan", Plan::Usual, {{"usual", Plan::Usual}, {"staged", Plan::Staged}}};
+    GeneratorParam<int> depth{"depth", 8}, stages{"stages", 2}; // The input channels in a stage of the rings.
+    Input<Buffer<float, 4>> input{"input"};                     // Channel, x, y, image.
+    Input<Buffer<float, 4>> filter{"filter"};                   // Output channel, x, y, input channel.
     Input<Buffer<float, 1>> bias{"bias"};
     Output<Buffer<float, 4>> output{"output"};
     Func total{"total"};
@@ -33,6 +37,7 @@ struct ConvLayer : Generator<ConvLayer> {
 
     void schedule() {
         if (using_autoscheduler()) return;
+        if (plan == Plan::Staged) return staged();
         if (get_target().has_gpu_feature()) {
             // Each thread keeps four channels of a 5x2 patch in registers.
             output.split(c, tc, ci, 4).tile(x, y, xi, yi, 5, 2).split(x, x, tx, 4).reorder(ci, xi, yi, tc, tx, x, y, n);
@@ -47,6 +52,37 @@ struct ConvLayer : Generator<ConvLayer> {
         output.vectorize(ci, lanes).unroll(ci).unroll(xi).fuse(y, n, row).parallel(row).parallel(co);
         total.compute_at(output, xo).vectorize(c, lanes).unroll(c).unroll(x);
         total.update().reorder(c, x, r.x, r.y, r.z).vectorize(c, lanes).unroll(c).unroll(x).unroll(r.x, 2);
+    }
+
+    /// Heddle's own: each thread keeps eight channels of a 5x2 patch in registers, while a few input channels at a time
+    /// are copied ahead into shared memory.
+    void staged() {
+        constexpr TailStrategy masked = TailStrategy::GuardWithIf;
+        Var yo("yo"), ty("ty"), piece("piece");
+        RVar ko("ko"), ki("ki");
+        output.tile(x, y, xo, yo, x, y, 20, 8, masked).reorder(c, x, y, xo, yo, n).gpu_blocks(xo, yo, n);
+        total.compute_at(output, xo).store_in(MemoryType::Register);
+        for (Stage stage : {Stage(output), Stage(total), total.update()}) {
+            stage.split(c, co, ci, 4).split(co, co, tc, 16).tile(x, y, tx, ty, xi, yi, 5, 2, masked);
+            stage.reorder(ci, co, xi, yi, tc, tx, ty)
+                .vectorize(ci)
+                .unroll(co)
+                .unroll(xi)
+                .unroll(yi)
+                .gpu_threads(tc, tx, ty);
+        }
+        total.update().split(r.x, ko, ki, depth).reorder(ci, co, xi, yi, ki, r.y, r.z, tc, tx, ty, ko).unroll(ki);
+
+        Func samples = input.in(), weights = filter.in();
+        samples.split(_0, _0, ci, 4).tile(_1, _2, xi, yi, 22, 10, masked).fuse(_0, xi, piece).fuse(piece, yi, piece);
+        weights.split(_0, _0, ci, 4).fuse(_0, _1, piece).fuse(piece, _2, piece).fuse(piece, _3, piece);
+        for (Func tile : {samples, weights}) {
+            tile.compute_at(total, ko).hoist_storage(output, xo).ring_buffer(stages.value()).vectorize(ci);
+            tile.split(piece, piece, tc, 16, masked)
+                .split(piece, piece, tx, 4, masked)
+                .split(piece, piece, ty, 4, masked);
+            tile.reorder(piece, tc, tx, ty).unroll(piece).gpu_threads(tc, tx, ty);
+        }
     }
 };
 
@@ -82,6 +118,9 @@ Workload conv_layer() {
     Workload app = image_app("conv_layer", [](int width, int height) { return batch(width, height, 5); }, 100, 80,
                              reference, {1e-4});
     app.sized = [](int width, int height) { return batch(width, height, 1); };
+    app.cuda.variants.push_back(finalist("conv_layer", "staged", true));
+    app.cuda.variants.push_back(finalist("conv_layer", "staged", true, {{"depth", "4"}, {"stages", "3"}}));
+    app.cuda.variants.push_back(finalist("conv_layer", "staged", true, {{"depth", "16"}}));
     app.layout = Layout::Features;
     app.emulated_sizes = {{6, 3}};
     return app;

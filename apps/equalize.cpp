@@ -12,12 +12,16 @@ using namespace Halide;
 
 constexpr int band_rows = 16;
 
+enum class Plan { Usual, Fused, Scan };
+
 struct Equalize : Generator<Equalize> {
+    GeneratorParam<Plan> plan{
+        "plan", Plan::Usual, {{"usual", Plan::Usual}, {"fused", Plan::Fused}, {"scan", Plan::Scan}}};
     Input<Buffer<uint8_t, 3>> input{"input"};
     Output<Buffer<uint8_t, 3>> output{"output"};
     Func grey{"grey"}, band_counts{"band_counts"}, counts{"counts"}, below{"below"}, shift{"shift"}, moved{"moved"};
     Var x{"x"}, y{"y"}, c{"c"}, level{"level"}, band{"band"}, xi{"xi"}, tx{"tx"}, ty{"ty"};
-    RDom pixels, bands;
+    RDom pixels, bands, later{1, 255};
 
     Expr brightness(const Expr &row) {
         auto wide = [&](int channel) { return cast<uint16_t>(input(x, row, channel)); };
@@ -34,7 +38,6 @@ struct Equalize : Generator<Equalize> {
         counts(level) = 0;
         counts(level) += band_counts(level, bands);
 
-        RDom later(1, 255);
         below(level) = counts(level);
         below(later) += below(later - 1);
         Expr scale = 255.0f / (cast<float>(input.width()) * input.height());
@@ -50,6 +53,7 @@ struct Equalize : Generator<Equalize> {
         for (Func stage : {finished, counts, below, shift}) stage.compute_root();
         band_counts.compute_at(finished, band);
         output.reorder(c, x, y).unroll(c);
+        if (plan != Plan::Usual) return in_three_kernels(finished);
         if (get_target().has_gpu_feature()) {
             // A block counts a band in shared memory.
             RVar step("step"), thread("thread");
@@ -74,6 +78,32 @@ struct Equalize : Generator<Equalize> {
         output.vectorize(x, lanes).parallel(y, band_rows);
         moved.compute_at(output, x).vectorize(x);
     }
+
+    /// On a GPU, one block makes the whole table.
+    void in_three_kernels(Func finished) {
+        RVar step("step"), thread("thread"), row("row"), element("element");
+        finished.split(level, level, tx, 128).gpu_blocks(band).gpu_threads(tx, level);
+        band_counts.store_in(MemoryType::GPUShared).split(level, level, tx, 128).gpu_threads(tx, level);
+        Stage counting = band_counts.update().atomic();
+        counting.split(pixels.x, step, element, plan == Plan::Scan ? 4 : 1)
+            .split(step, step, thread, 128)
+            .split(pixels.y, pixels.y, row, 8);
+        counting.reorder(element, pixels.y, step, thread, row).unroll(pixels.y).gpu_threads(thread, row);
+        shift.bound(level, 0, 256).gpu_tile(level, tx, 256);
+        for (Func table : {counts, below}) table.compute_at(shift, level).gpu_threads(level);
+        counts.update().gpu_threads(level);
+        output.split(x, x, xi, 8).vectorize(xi).gpu_tile(x, y, tx, ty, 32, 8);
+        if (plan == Plan::Fused) {
+            counts.update().unroll(bands, 16);
+            below.update().unroll(later, 15);
+            return;
+        }
+#ifdef APPS_HAVE_HEDDLE
+        counting.vectorize(element);
+        counts.update().split(bands, step, thread, 4).reorder(step, level, thread).unroll(step, 8).gpu_threads(thread);
+        below.update().scan().gpu_threads(later);
+#endif
+    }
 };
 
 Expected reference(const Setting &setting, const std::vector<const void *> &inputs) {
@@ -97,7 +127,10 @@ Setting sized(int width, int height) {
 } // namespace
 
 Workload equalize() {
-    return image_app("equalize", sized, 1536, 2560, reference, {0.501 / 255, 255});
+    Workload app = image_app("equalize", sized, 1536, 2560, reference, {0.501 / 255, 255});
+    app.cuda.variants.push_back(finalist("equalize", "fused"));
+    app.cuda.variants.push_back(finalist("equalize", "scan", true));
+    return app;
 }
 
 } // namespace apps

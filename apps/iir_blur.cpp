@@ -10,7 +10,16 @@ using namespace Halide;
 
 constexpr float fresh = 0.1f; // The weight of each new sample.
 
+enum class Plan { Usual, Strips, Scan, ScannedStrips };
+
 struct IirBlur : Generator<IirBlur> {
+    GeneratorParam<Plan> plan{"plan",
+                              Plan::Usual,
+                              {{"usual", Plan::Usual},
+                               {"strips", Plan::Strips},
+                               {"scan", Plan::Scan},
+                               {"scanned_strips", Plan::ScannedStrips}}};
+    GeneratorParam<int> columns{"columns", 32}, steps{"steps", 32}; // Of a block; and that a thread takes at once.
     Input<Buffer<float, 3>> input{"input"};
     Output<Buffer<float, 3>> output{"output"};
     Var x{"x"}, y{"y"}, c{"c"}, xo{"xo"}, yo{"yo"}, xi{"xi"}, yi{"yi"};
@@ -28,11 +37,7 @@ struct IirBlur : Generator<IirBlur> {
 
         turned.compute_root();
         if (get_target().has_gpu_feature()) {
-            column.compute_root();
-            for (int i = 0; i < 3; i++)
-                column.update(i).split(x, xo, xi, 32, TailStrategy::GuardWithIf).gpu_blocks(xo, c).gpu_threads(xi);
-            for (int i = 1; i < 3; i++) column.update(i).unroll(step, 8);
-            turned.gpu_tile(x, y, xi, yi, 16, 16).gpu_blocks(c);
+            on_gpu(column, turned, step);
             return turned;
         }
         // A strip of several vectors hides the latency of each step, and stays in the cache for the transpose.
@@ -42,6 +47,36 @@ struct IirBlur : Generator<IirBlur> {
         for (int i = 0; i < 3; i++) column.update(i).vectorize(x, lanes, TailStrategy::GuardWithIf);
         for (int i = 1; i < 3; i++) column.update(i).reorder(x, step);
         return turned;
+    }
+
+    /// With strips, a block keeps its whole columns in shared memory, which limits their height.
+    void on_gpu(Func column, Func turned, const RVar &step) {
+        const bool has_strips = plan == Plan::Strips || plan == Plan::ScannedStrips;
+        const int scanners = 512 / columns;
+        if (has_strips) {
+            const int rows = plan == Plan::Strips ? 32 : scanners;
+            turned.split(y, y, yi, columns)
+                .split(x, x, xi, rows)
+                .reorder(x, yi, xi, y)
+                .gpu_threads(yi, xi)
+                .gpu_blocks(y, c);
+            column.compute_at(turned, y);
+        } else {
+            turned.tile(x, y, xi, yi, 16, 16).gpu_threads(xi, yi).gpu_blocks(x, y, c);
+            column.compute_root();
+        }
+        for (int i = 0; i < 3; i++) {
+            Stage stage = column.update(i);
+            stage.split(x, xo, xi, columns, TailStrategy::GuardWithIf).gpu_threads(xi);
+            if (!has_strips) stage.gpu_blocks(xo, c);
+            if (i == 0) continue;
+            RVar tile("tile"), thread("thread"), point("point");
+            stage.split(step, tile, point, steps).unroll(point);
+#ifdef APPS_HAVE_HEDDLE
+            if (plan == Plan::Scan || plan == Plan::ScannedStrips)
+                stage.scan().split(tile, tile, thread, scanners).reorder(point, xi, thread, tile).gpu_threads(thread);
+#endif
+        }
     }
 
     void generate() {
@@ -78,7 +113,13 @@ Setting sized(int width, int height) {
 } // namespace
 
 Workload iir_blur() {
-    return image_app("iir_blur", sized, 1536, 2560, reference, {1e-5});
+    Workload app = image_app("iir_blur", sized, 1536, 2560, reference, {1e-5});
+    app.cuda.variants.push_back(finalist("iir_blur", "strips", false, {{"columns", "4"}, {"steps", "32"}}));
+    app.cuda.variants.push_back(finalist("iir_blur", "scan", true, {{"columns", "32"}, {"steps", "16"}}));
+    app.cuda.variants.push_back(finalist("iir_blur", "scan", true, {{"columns", "16"}, {"steps", "16"}}));
+    app.cuda.variants.push_back(finalist("iir_blur", "scanned_strips", true, {{"columns", "8"}, {"steps", "25"}}));
+    app.cuda.variants.push_back(finalist("iir_blur", "scanned_strips", true, {{"columns", "16"}, {"steps", "25"}}));
+    return app;
 }
 
 } // namespace apps

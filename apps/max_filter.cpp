@@ -17,7 +17,10 @@ int reach(int dx) {
     return static_cast<int>(std::sqrt((radius + 0.25) * (radius + 0.25) - dx * dx));
 }
 
+enum class Plan { Usual, Staged };
+
 struct MaxFilter : Generator<MaxFilter> {
+    GeneratorParam<Plan> plan{"plan", Plan::Usual, {{"usual", Plan::Usual}, {"staged", Plan::Staged}}};
     Input<Buffer<float, 3>> input{"input"};
     Output<Buffer<float, 3>> output{"output"};
     std::vector<Func> runs; ///< Over 2^i rows, from y down.
@@ -42,6 +45,7 @@ struct MaxFilter : Generator<MaxFilter> {
 
     void schedule() {
         if (using_autoscheduler()) return;
+        if (plan == Plan::Staged) return staged();
         if (get_target().has_gpu_feature()) {
             for (int i = 2; i <= doublings; i++) runs[i].compute_root().gpu_tile(x, y, xi, yi, 32, 8).gpu_blocks(c);
             output.gpu_tile(x, y, xi, yi, 32, 8).gpu_blocks(c);
@@ -50,6 +54,26 @@ struct MaxFilter : Generator<MaxFilter> {
         const int lanes = natural_vector_size<float>();
         output.tile(x, y, xi, yi, 384, 320).vectorize(xi, lanes).parallel(y).parallel(c);
         for (int i = 2; i <= doublings; i++) runs[i].store_at(output, x).compute_at(output, yi).vectorize(x, lanes);
+    }
+
+    /// Heddle's own, since it takes more than 48 KB of shared memory: one kernel, with the longer runs staged there.
+    void staged() {
+        constexpr int threads = 8;
+        Var tx("tx"), ty("ty");
+        output.tile(x, y, xi, yi, 76, 64)
+            .gpu_blocks(x, y, c)
+            .fuse(xi, yi, xi)
+            .split(xi, xi, tx, 128)
+            .split(xi, xi, ty, threads);
+        output.reorder(xi, tx, ty).gpu_threads(tx, ty);
+        for (int i = 2; i <= doublings; i++)
+            runs[i]
+                .compute_at(output, x)
+                .split(y, y, yi, 4)
+                .split(y, y, ty, threads, TailStrategy::GuardWithIf)
+                .reorder(yi, y, x, ty)
+                .unroll(yi)
+                .gpu_threads(x, ty);
     }
 };
 
@@ -82,6 +106,7 @@ Setting sized(int width, int height) {
 
 Workload max_filter() {
     Workload app = image_app("max_filter", sized, 1536, 2560, reference, {});
+    app.cuda.variants.push_back(finalist("max_filter", "staged", true));
     app.emulated_sizes = {{70, 61}};
     return app;
 }

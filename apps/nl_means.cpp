@@ -14,7 +14,14 @@ using namespace Halide;
 constexpr int patch = 7, search = 7;
 constexpr float sigma = 0.12f, falloff = -1 / (sigma * sigma * patch * patch);
 
+enum class Plan { Usual, Columns, Registers, Lanes };
+
 struct NlMeans : Generator<NlMeans> {
+    GeneratorParam<Plan> plan{
+        "plan",
+        Plan::Usual,
+        {{"usual", Plan::Usual}, {"columns", Plan::Columns}, {"registers", Plan::Registers}, {"lanes", Plan::Lanes}}};
+    GeneratorParam<int> rows{"rows", 8}; // Of a thread's column.
     Input<Buffer<float, 3>> input{"input"};
     Output<Buffer<float, 3>> output{"output"};
     Func extended{"extended"}, difference{"difference"}, down{"down"}, weight{"weight"}, sums{"sums"};
@@ -50,6 +57,7 @@ struct NlMeans : Generator<NlMeans> {
         if (using_autoscheduler()) return;
         output.reorder(c, x, y).unroll(c);
         sums.reorder(c, x, y).unroll(c);
+        if (plan != Plan::Usual) return in_columns();
         if (get_target().has_gpu_feature()) {
             // For each offset, a block stages the differences and their column sums in shared memory.
             output.gpu_tile(x, y, xi, yi, 26, 10);
@@ -65,6 +73,31 @@ struct NlMeans : Generator<NlMeans> {
         sums.update().reorder(c, x, y, offset.x, offset.y).unroll(c).vectorize(x, lanes);
         for (Func stage : {difference, down}) stage.compute_at(sums, offset.x).vectorize(x, lanes);
         weight.compute_at(sums, x).vectorize(x);
+    }
+
+    /// Each GPU thread takes a column, whose differences it keeps in registers. Their sums reach its neighbours through
+    /// shared memory, or by shuffles.
+    void in_columns() {
+        constexpr int warps = 4;
+        const bool has_lanes = plan == Plan::Lanes;
+        Var ty("ty");
+        output.tile(x, y, xi, yi, 32 - (patch - 1), warps * rows).split(yi, ty, yi, rows).reorder(c, yi, xi, ty, x, y);
+        output.unroll(yi).gpu_threads(ty).gpu_blocks(x, y);
+        has_lanes ? Func(output).gpu_lanes(xi) : Func(output).gpu_threads(xi);
+        extended.compute_at(output, x)
+            .split(x, x, xi, 32, TailStrategy::GuardWithIf)
+            .split(y, y, ty, warps, TailStrategy::GuardWithIf);
+        extended.reorder(c, x, y, xi, ty).unroll(c).gpu_threads(xi, ty);
+        sums.compute_at(output, has_lanes ? ty : x).update().unroll(c);
+        if (plan != Plan::Columns) sums.store_in(MemoryType::Register);
+        down.compute_at(sums, offset.x);
+        for (Stage stage : {Stage(sums), sums.update(), Stage(down)}) {
+            stage.split(y, ty, yi, rows, TailStrategy::GuardWithIf).unroll(yi);
+            has_lanes ? stage.gpu_lanes(x).unroll(ty) : stage.gpu_threads(x, ty);
+        }
+        sums.reorder(c, yi, x, ty).update().reorder(c, yi, x, ty, offset.x, offset.y);
+        down.reorder(yi, x, ty);
+        difference.compute_at(down, x).unroll(y);
     }
 };
 
@@ -109,6 +142,11 @@ Setting sized(int width, int height) {
 
 Workload nl_means() {
     Workload app = image_app("nl_means", sized, 1536, 2560, reference, {1e-4});
+    for (const char *rows : {"4", "8"}) {
+        app.cuda.variants.push_back(finalist("nl_means", "columns", false, {{"rows", rows}}));
+        app.cuda.variants.push_back(finalist("nl_means", "registers", true, {{"rows", rows}}));
+        app.cuda.variants.push_back(finalist("nl_means", "lanes", true, {{"rows", rows}}));
+    }
     app.emulated_sizes = {{29, 11}};
     return app;
 }

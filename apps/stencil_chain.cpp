@@ -14,7 +14,11 @@ constexpr int weight(int i, int j) {
     return 1 + (3 * (i + radius) + 5 * (j + radius)) % 11;
 }
 
+enum class Plan { Usual, Vectors };
+
 struct StencilChain : Generator<StencilChain> {
+    GeneratorParam<Plan> plan{"plan", Plan::Usual, {{"usual", Plan::Usual}, {"vectors", Plan::Vectors}}};
+    GeneratorParam<int> rows{"rows", 4};
     Input<Buffer<uint16_t, 2>> input{"input"};
     Output<Buffer<uint16_t, 2>> output{"output"};
     std::vector<Func> chain;
@@ -34,6 +38,7 @@ struct StencilChain : Generator<StencilChain> {
 
     void schedule() {
         if (using_autoscheduler()) return;
+        if (plan == Plan::Vectors) return in_vectors();
         get_target().has_gpu_feature() ? on_gpu() : on_cpu();
     }
 
@@ -42,6 +47,29 @@ struct StencilChain : Generator<StencilChain> {
         chain[0].compute_root().gpu_tile(x, y, tx, ty, 32, 8);
         for (int stage = 1; stage <= stages; stage++)
             chain[stage].compute_root().tile(x, y, xi, yi, 2, 4).unroll(xi).unroll(yi).gpu_tile(x, y, tx, ty, 32, 4);
+    }
+
+    /// Likewise, but a thread first loads its window as aligned vectors.
+    void in_vectors() {
+        for (int stage = 0; stage <= stages; stage++) {
+            const TailStrategy tail = stage < stages ? TailStrategy::RoundUp : TailStrategy::GuardWithIf;
+            chain[stage]
+                .compute_root()
+                .split(x, x, xi, 4, tail)
+                .vectorize(xi)
+                .split(y, y, yi, rows)
+                .reorder(xi, yi, x, y)
+                .unroll(yi);
+            chain[stage].gpu_tile(x, y, tx, ty, 32, 4);
+            if (stage < stages)
+                chain[stage]
+                    .align_storage(x, 4)
+                    .in(chain[stage + 1])
+                    .compute_at(chain[stage + 1], tx)
+                    .vectorize(x, 4)
+                    .unroll(x)
+                    .unroll(y);
+        }
     }
 
     /// Groups of stages slide down large tiles together.
@@ -89,6 +117,7 @@ Setting sized(int width, int height) {
 
 Workload stencil_chain() {
     Workload app = image_app("stencil_chain", sized, 1536, 2560, reference, {});
+    app.cuda.variants.push_back(finalist("stencil_chain", "vectors"));
     app.emulated_sizes = {{9, 5}};
     return app;
 }

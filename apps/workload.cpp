@@ -22,6 +22,16 @@ Variant generated(const std::string &generator, const std::string &name, const G
             }};
 }
 
+Variant finalist(const std::string &generator, const std::string &plan, bool heddle_only, GeneratorParamsMap settings) {
+    std::string name = plan;
+    for (const auto &[setting, value] : settings) name += "_" + value;
+    settings["plan"] = plan;
+    Variant variant = generated(generator, name, settings);
+    variant.heddle_only = heddle_only;
+    variant.is_finalist = true;
+    return variant;
+}
+
 Workload image_app(const std::string &name, decltype(Workload::sized) sized, int width, int height,
                    decltype(Workload::reference) reference, Tolerance tolerance) {
     Setting setting = sized(width, height);

@@ -15,6 +15,11 @@ struct Program {
     Halide::Func output;
 };
 
+// Schedules that use Heddle's own directives stand under this.
+#if __has_include(<heddle/heddle.h>)
+#define APPS_HAVE_HEDDLE 1
+#endif
+
 /// One schedule of an app. The name becomes part of a symbol.
 struct Variant {
     std::string name;
@@ -76,6 +81,9 @@ inline constexpr float luma[] = {0.299f, 0.587f, 0.114f};
 /// The registered generator of that name, with these settings.
 Variant generated(const std::string &generator, const std::string &name,
                   const Halide::GeneratorParamsMap &settings = {});
+/// Named by its plan, and always timed.
+Variant finalist(const std::string &generator, const std::string &plan, bool heddle_only = false,
+                 Halide::GeneratorParamsMap settings = {});
 Program build_program(Halide::Internal::AbstractGenerator &generator);
 
 /// The app whose generator is registered as `name`, with its default settings on both targets.

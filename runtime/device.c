@@ -133,7 +133,7 @@ int heddle_rt_launch(heddle_context *context, heddle_rt_kernel *kernel, const in
         parameters[1] = &z;
     }
     const device_stopwatch *stopwatch = heddle_stopwatch;
-    if (stopwatch) stopwatch->start(context);
+    if (stopwatch) stopwatch->start(context, KERNEL, kernel->name, (int64_t)((uint64_t)shape[0] * shape[1] * shape[2]));
     for (z = 0; z < shape[2] && !status; z += launch.blocks[2]) {
         launch.blocks[2] = piece(shape[2] - z, loaded->limits.max_blocks[2]);
         for (y = 0; y < shape[1] && !status; y += launch.blocks[1]) {
@@ -141,7 +141,7 @@ int heddle_rt_launch(heddle_context *context, heddle_rt_kernel *kernel, const in
             status = loaded->device->launch(context, loaded->handle, &launch);
         }
     }
-    if (stopwatch) stopwatch->stop(context, KERNEL, kernel->name, 0);
+    if (stopwatch) stopwatch->stop(context);
     if (kernel->takes_block_base) parameters[0] = parameters[1] = NULL;
     return status;
 }

@@ -75,8 +75,9 @@ void heddle_trim_heap(void);
 typedef enum { KERNEL, COPY_TO_HOST, COPY_TO_DEVICE } device_work;
 
 typedef struct {
-    void (*start)(heddle_context *context);
-    void (*stop)(heddle_context *context, device_work kind, const char *name, int64_t bytes);
+    /// `size` counts a copy's bytes, or a kernel's blocks.
+    void (*start)(heddle_context *context, device_work kind, const char *name, int64_t size);
+    void (*stop)(heddle_context *context);
 } device_stopwatch;
 
 /// Set while this thread runs a profiled pipeline. A program that has none then links none of the profiler.

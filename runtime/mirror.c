@@ -140,15 +140,15 @@ int heddle_transfer(heddle_context *context, heddle_storage *storage, mirror *co
     copy_plan plan;
     heddle_plan_copy(view, view, &plan);
     const device_stopwatch *stopwatch = heddle_stopwatch;
-    if (stopwatch) stopwatch->start(&on_device);
+    if (stopwatch)
+        stopwatch->start(&on_device, to == HEDDLE_HOST ? COPY_TO_HOST : COPY_TO_DEVICE,
+                         heddle_acquired_name ? heddle_acquired_name : "a buffer", plan.run_count * plan.run);
     const bool is_staged = plan.run_count > 2 + (bytes.high - bytes.low) / BYTES_WORTH_A_TRANSFER;
     if (is_staged) status = transfer_staged(&on_device, storage, copy, view, &plan, bytes, to);
     for (int64_t i = 0; i < plan.run_count && !status && !is_staged; ++i) {
         const int64_t offset = view->offset + heddle_run_offset(&plan, i);
         status = transfer_bytes(&on_device, copy, to, (char *)storage->whole.host + offset, offset, plan.run);
     }
-    if (stopwatch)
-        stopwatch->stop(&on_device, to == HEDDLE_HOST ? COPY_TO_HOST : COPY_TO_DEVICE,
-                        heddle_acquired_name ? heddle_acquired_name : "a buffer", plan.run_count * plan.run);
+    if (stopwatch) stopwatch->stop(&on_device);
     return status;
 }

@@ -231,8 +231,10 @@ void heddle_profile_reset(void) {
         pipeline->calls = pipeline->reported_calls = pipeline->nanoseconds = 0;
         for (int64_t i = 0; i < pipeline->count; ++i)
             pipeline->meters[i] = (measured_meter){.meter = pipeline->meters[i].meter};
-        for (device_row *row = pipeline->device_rows; row; row = row->next)
+        for (device_row *row = pipeline->device_rows; row; row = row->next) {
             row->count = row->nanoseconds = row->bytes = row->transactions = row->least_transactions = 0;
+            row->streak = row->untimed = 0;
+        }
         for (slot *each = pipeline->slots; each; each = each->next)
             memset(&each->words[1], 0, (size_t)(HEDDLE_RT_FIGURES * pipeline->count) * sizeof(int64_t));
     }

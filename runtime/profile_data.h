@@ -18,6 +18,9 @@ typedef struct device_row {
     struct device_row *next;
     int32_t kind;
     int64_t count, nanoseconds, bytes, transactions, least_transactions;
+    /// A kernel's latest launches: their blocks, how many in a row had as many, the time of the last that was timed,
+    /// and how many have gone untimed since.
+    int64_t blocks, streak, latest_nanoseconds, untimed;
     char name[];
 } device_row;
 
@@ -28,6 +31,8 @@ typedef struct slot {
     int32_t thread, timed_meter, sampled_meter;
     int64_t entered, timed_since, sampled_since, device_since;
     void *stamp;
+    device_row *timed_row; ///< Null between timings.
+    int64_t timed_size, timed_count;
     _Alignas(64) int64_t words[];
 } slot;
 

@@ -6,13 +6,17 @@
 #include <string.h>
 
 enum { MAX_PENDING = 1024 };
+/// Marks cost the device about 3 us, so a short kernel that is launched alike again and again is only sampled. The
+/// period is prime, so as not to keep step with a loop.
+enum { ALWAYS_TIMED = 16, SAMPLE_PERIOD = 31, LONG_NANOSECONDS = 300000 };
 
 typedef struct {
     const heddle_device_interface *device;
     int32_t ordinal;
     void *from, *to;
     device_row *row;
-    int64_t submitted, host_nanoseconds, bytes;
+    int64_t submitted, host_nanoseconds, size;
+    int64_t count; ///< The launches that it stands for.
 } timing;
 
 static struct {
@@ -36,9 +40,10 @@ static void collect_first(void) {
     const int64_t start = work->submitted > pending.idle_from ? work->submitted : pending.idle_from;
     pending.idle_from = start + nanoseconds;
     pthread_mutex_lock(&heddle_profiler.lock);
-    work->row->count++;
-    work->row->nanoseconds += nanoseconds;
-    work->row->bytes += work->bytes;
+    work->row->count += work->count;
+    work->row->nanoseconds += nanoseconds * work->count;
+    if (work->size == work->row->blocks) work->row->latest_nanoseconds = nanoseconds;
+    if (work->row->kind == HEDDLE_PROFILE_COPY) work->row->bytes += work->size;
     add_event((profile_event){work->row->name, TRACK_DEVICE, work->ordinal, start, nanoseconds});
     pthread_mutex_unlock(&heddle_profiler.lock);
 }
@@ -69,24 +74,50 @@ static void *stamp(heddle_context *context) {
     return device_of(context)->stamp ? device_of(context)->stamp(context) : NULL;
 }
 
-static void start(heddle_context *context) {
-    heddle_running_slot->device_since = profile_clock();
-    heddle_running_slot->stamp = stamp(context);
+/// How many launches this one's time is to stand for: 0 if it is not to be timed.
+static int64_t sample(device_row *row, int64_t blocks) {
+    pthread_mutex_lock(&heddle_profiler.lock);
+    int64_t count = 1;
+    if (blocks != row->blocks && !row->untimed) {
+        row->blocks = blocks;
+        row->streak = 0;
+    }
+    if (blocks == row->blocks) {
+        row->untimed++;
+        const bool is_timed =
+            row->streak++ < ALWAYS_TIMED || row->untimed == SAMPLE_PERIOD || row->latest_nanoseconds > LONG_NANOSECONDS;
+        count = is_timed ? row->untimed : 0;
+        row->untimed -= count;
+    }
+    pthread_mutex_unlock(&heddle_profiler.lock);
+    return count;
 }
 
-static void stop(heddle_context *context, device_work kind, const char *name, int64_t bytes) {
-    const slot *own = heddle_running_slot;
+static void start(heddle_context *context, device_work kind, const char *name, int64_t size) {
+    slot *own = heddle_running_slot;
     const char *suffix = kind == KERNEL ? "" : kind == COPY_TO_HOST ? " to the host" : " to the device";
-    timing work = {device_of(context), context->device_ordinal, own->stamp, stamp(context)};
+    device_row *row = row_for(own->owner, kind == KERNEL ? HEDDLE_PROFILE_KERNEL : HEDDLE_PROFILE_COPY, name, suffix);
+    own->timed_count = row && kind == KERNEL && device_of(context)->stamp ? sample(row, size) : 1;
+    own->timed_row = own->timed_count ? row : NULL;
+    if (!own->timed_row) return;
+    own->timed_size = size;
+    own->device_since = profile_clock();
+    own->stamp = stamp(context);
+}
+
+static void stop(heddle_context *context) {
+    const slot *own = heddle_running_slot;
+    if (!own->timed_row) return;
+    timing work = {device_of(context), context->device_ordinal, own->stamp, stamp(context), own->timed_row};
     work.submitted = own->device_since;
     work.host_nanoseconds = profile_clock() - work.submitted;
-    work.bytes = bytes;
-    work.row = row_for(own->owner, kind == KERNEL ? HEDDLE_PROFILE_KERNEL : HEDDLE_PROFILE_COPY, name, suffix);
+    work.size = own->timed_size;
+    work.count = own->timed_count;
 
     pthread_mutex_lock(&pending.lock);
     // Registered once more, so that it runs before the driver's own handler.
     if (!pending.ring && (pending.ring = malloc(MAX_PENDING * sizeof(timing)))) atexit(heddle_profile_at_exit);
-    if (pending.ring && work.row) {
+    if (pending.ring) {
         if (pending.end - pending.first == MAX_PENDING) collect_first();
         pending.ring[pending.end++ % MAX_PENDING] = work;
     } else {

@@ -56,9 +56,9 @@ static void visit_rows(const measured *pipeline, row_visitor visit, void *user) 
     for (int kind = HEDDLE_PROFILE_KERNEL; kind <= HEDDLE_PROFILE_SHARED_ACCESSES; ++kind) {
         for (const device_row *row = pipeline->device_rows; row; row = row->next) {
             if (row->kind != kind || !row->count) continue;
-            visit(user,
-                  &(heddle_profile_row){pipeline->name, row->name, kind, 0, row->count, (double)row->nanoseconds * 1e-9,
-                                        .bytes = row->bytes, row->transactions, row->least_transactions});
+            const double seconds = (double)(row->nanoseconds + row->untimed * row->latest_nanoseconds) * 1e-9;
+            visit(user, &(heddle_profile_row){pipeline->name, row->name, kind, 0, row->count + row->untimed, seconds,
+                                              .bytes = row->bytes, row->transactions, row->least_transactions});
         }
     }
 }

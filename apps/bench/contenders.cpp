@@ -111,6 +111,47 @@ Contender driver_peer(Trial &trial) {
             }};
 }
 
+/// Empty if there is none.
+std::string cublas_library() {
+    for (const char *name : {"/usr/local/cuda/lib64/libcublas.so", "libcublas.so.13", "libcublas.so.12"})
+        if (dlopen(name, RTLD_NOW | RTLD_LOCAL)) return name;
+    return "";
+}
+
+/// BLAS's matrices go down their columns, so it is asked for the transposed product.
+Contender cublas_peer(Trial &trial) {
+    constexpr int plain = 0, float_type = 0, half_type = 2, in_float = 68, any_algorithm = -1;
+    using Gemm = int(void *, int, int, int, int, int, const float *, uint64_t, int, int, uint64_t, int, int,
+                     const float *, uint64_t, int, int, int, int);
+    auto *multiply = library_function<Gemm>(cublas_library(), "cublasGemmEx");
+    void *handle = nullptr;
+    if (library_function<int(void **)>(cublas_library(), "cublasCreate_v2")(&handle))
+        throw std::runtime_error("cuBLAS did not start");
+    std::vector<uint64_t> rights;
+    for (DataSet &set : trial.sets) rights.push_back(device_address(set.arrays()[1]));
+    const Shape &output = trial.setting().output;
+    const int size = output.extents[0], type = output.type.bits() == 16 ? half_type : float_type;
+    return {"cublas", [=, addresses = device_addresses(trial)](size_t set) {
+                const float one = 1, zero = 0;
+                if (multiply(handle, plain, plain, size, size, size, &one, rights[set], type, size,
+                             addresses[set].input, type, size, &zero, addresses[set].output, type, size, in_float,
+                             any_algorithm))
+                    throw std::runtime_error("cuBLAS failed");
+            }};
+}
+
+Contender openblas_peer(Trial &trial) {
+    constexpr int row_major = 101, plain = 111;
+    setenv("OPENBLAS_THREAD_TIMEOUT", "22", 0); // Or its threads would spin through the next contender's turn.
+    using Gemm = void(int, int, int, int, int, int, float, const void *, int, const void *, int, float, void *, int);
+    auto *multiply = library_function<Gemm>(trial.options.openblas_library, "scipy_cblas_sgemm");
+    return {"openblas", [=, &trial, size = trial.setting().output.extents[0]](size_t set) {
+                std::vector<Halide::Buffer<>> &arrays = trial.sets[set].arrays();
+                multiply(row_major, plain, plain, size, size, size, 1, arrays[0].data(), size, arrays[1].data(), size,
+                         0, arrays[2].data(), size);
+            }};
+}
+
 Contender compiled_with(const std::string &features, const std::string &name, Trial &trial, const Variant &variant) {
     const Halide::Target target((trial.cuda ? "host-cuda" : "host") + features);
     Program program = variant.build(target);
@@ -129,6 +170,8 @@ std::optional<Contender> peer_contender(const std::string &peer, Trial &trial, c
     if (peer == "copy") return copy_peer(trial);
     if (peer == "driver") return driver_peer(trial);
     if (peer == "cub" && !trial.options.cub_library.empty()) return cub_peer(trial);
+    if (peer == "cublas" && !cublas_library().empty()) return cublas_peer(trial);
+    if (peer == "openblas" && !trial.options.openblas_library.empty()) return openblas_peer(trial);
     if (peer == "halide" && !trial.options.halide_library.empty() && !variant.heddle_only)
         return halide_peer(trial, trial.options.halide_library, variant);
     if (peer == "adams2019") return halide_peer(trial, trial.options.adams_library, trial.setting().variants[0]);

@@ -93,7 +93,7 @@ private:
     void time_torch() {
         std::vector<std::string> jobs;
         for (const Workload &workload : workloads_) {
-            for (const char *peer : {"torch", "torch.compile"}) {
+            for (const char *peer : {"torch", "torch.compile", "cudnn"}) {
                 if (!needs(workload, peer)) continue;
                 std::string &job = jobs.emplace_back(workload.name + "," + peer);
                 for (int extent : workload.cuda.inputs[0].extents) job += "," + std::to_string(extent);
@@ -120,9 +120,9 @@ private:
     }
 
     bool run_worker(const Workload &workload, bool cuda, std::vector<std::string> words) {
-        words.insert(words.begin(),
-                     {self_, "--worker", "--target", cuda ? "cuda" : "cpu", "--halide", options_.halide_library,
-                      "--adams", options_.adams_library, "--cub", options_.cub_library});
+        words.insert(words.begin(), {self_, "--worker", "--target", cuda ? "cuda" : "cpu", "--halide",
+                                     options_.halide_library, "--adams", options_.adams_library, "--cub",
+                                     options_.cub_library, "--openblas", options_.openblas_library});
         if (options_.no_peers) words.emplace_back("--no-peers");
         if (options_.with_profile) words.emplace_back("--profile");
         Finished worker = run_program(words);

@@ -67,6 +67,7 @@ Options parse_options(const std::vector<std::string> &words) {
                                                          {"--adams", &options.adams_library},
                                                          {"--halide-compile-time", &options.halide_compile_time},
                                                          {"--peer-sources", &options.peer_sources},
+                                                         {"--openblas", &options.openblas_library},
                                                          {"--cub", &options.cub_library}};
     for (size_t i = 0; i < words.size(); i++) {
         const std::string &word = words[i];

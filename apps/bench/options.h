@@ -18,7 +18,7 @@ struct Options {
     std::string halide_library, adams_library, halide_compile_time, peer_sources;
     // What the benchmark tells the copy of itself that times one workload.
     bool is_worker = false;
-    std::string cub_library;
+    std::string cub_library, openblas_library;
 
     bool wants(const std::string &name, const std::string &on) const;
     /// Those to time, each named as its results will be.

@@ -14,9 +14,16 @@ Workload transpose();
 Workload softmax();
 Workload layer_norm();
 Workload launch();
+Workload scan();
+Workload integral();
+Workload conv_half();
+std::vector<Workload> matrix_products();
 
 inline std::vector<Workload> kernel_workloads() {
-    return {saxpy(), sum(), row_sum(), column_sum(), histogram(), transpose(), softmax(), layer_norm(), launch()};
+    std::vector all{saxpy(),   sum(),        row_sum(), column_sum(), histogram(), transpose(),
+                    softmax(), layer_norm(), launch(),  scan(),       integral(),  conv_half()};
+    for (const Workload &product : matrix_products()) all.push_back(product);
+    return all;
 }
 
 inline std::vector<Workload> all_workloads() {

@@ -180,6 +180,12 @@ public:
     Func rfactor(const std::vector<std::pair<RVar, Var>> &preserved, SourceLocation where = SourceLocation::here());
     Func rfactor(const RVar &preserved, const Var &dimension, SourceLocation where = SourceLocation::here());
 
+    /// Lets the RVar of a first-order recurrence, such as a running sum, be bound to vectors, threads and blocks.
+    Stage &scan(SourceLocation where = SourceLocation::here());
+    /// Makes these three loops the innermost, and runs them as one matrix product on a GPU block's matrix units.
+    /// `stages` tiles of each operand are in shared memory, or on their way there, at a time.
+    Stage &tensor_core(const VarOrRVar &columns, const VarOrRVar &rows, const VarOrRVar &depth, int stages = 3);
+
 private:
     friend struct lang::Handles;
     Stage(std::shared_ptr<lang::Function> function, int index, int branch)

@@ -8,7 +8,10 @@
 namespace heddle::ir {
 
 Expr Rewriter::operator()(Expr root) {
-    auto result_of = [&](Expr e) { return results_.lookup_or(e, e); };
+    auto result_of = [&](Expr e) {
+        const Expr known = results_.lookup(e);
+        return known ? known : e;
+    };
     llvm::SmallVector<Expr, 8> operands;
     post_order(
         root, [&](Expr e) { return !results_.contains(e) && enter_(e); },

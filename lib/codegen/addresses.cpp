@@ -142,6 +142,12 @@ std::optional<ClampedRamp> match_clamps(Context &cx, Expr e, int depth = 8) {
     return ramp;
 }
 
+bool is_constant_in_kernel(const Builder &b, const ir::Buffer *buffer) {
+    if (buffer->memory == ir::Memory::Stack || buffer->memory == ir::Memory::Shared) return false;
+    return llvm::none_of(b.kernel_writes,
+                         [&](const ir::Buffer *written) { return alias_class(written) == alias_class(buffer); });
+}
+
 void stream(llvm::Instruction *access) {
     llvm::IRBuilder<> before(access);
     auto *load = llvm::dyn_cast<llvm::LoadInst>(access);
@@ -235,7 +241,9 @@ Value *annotate(Builder &b, Value *access, const ir::Buffer *buffer) {
     if (b.traits.gpu) {
         instruction->setMetadata(buffer_metadata,
                                  llvm::MDNode::get(context, llvm::MDString::get(context, buffer->name)));
-        if (buffer->read_only && llvm::isa<llvm::LoadInst>(instruction)) {
+        if (buffer->is_staged && b.traits.async_copies && llvm::isa<llvm::StoreInst>(instruction))
+            instruction->setMetadata(staged_metadata, llvm::MDNode::get(context, {}));
+        if (llvm::isa<llvm::LoadInst>(instruction) && is_constant_in_kernel(b, buffer)) {
             instruction->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(context, {}));
         }
     }

@@ -52,6 +52,7 @@ public:
 
     Traits traits;
     llvm::ArrayRef<const ir::Buffer *> streamed_loads, streamed_stores; ///< Those of the innermost ir::Produce.
+    llvm::ArrayRef<const ir::Buffer *> kernel_writes;                   ///< All that the current kernel stores to.
 
     llvm::Module &module() const { return *GetInsertBlock()->getModule(); }
     llvm::BasicBlock *new_block(const char *name);

@@ -32,7 +32,15 @@
 //
 // Shared memory's lifetimes are marked by a call of `shared_lifetime_name`, `void(ptr addrspace(3) start, i32 bytes)`
 // with `buffer_metadata`, which each thread makes where it enters the allocation. compile_to_ptx() removes these.
+//
+// Inline assembly stands only in blocks that are reached when `hardware_test_name`, `i1()`, gives true; the other arm,
+// if there is one, does the same work. choose_hardware() settles the test. A store with `staged_metadata` may become
+// an asynchronous copy. A mailbox is read by monotonic atomic loads, in a loop.
 #pragma once
+
+namespace llvm {
+class Module;
+}
 
 namespace heddle::codegen {
 
@@ -40,11 +48,18 @@ namespace heddle::codegen {
 inline constexpr const char *buffer_metadata = "heddle.buffer";
 inline constexpr const char *shared_memory_name = "heddle_shared";
 inline constexpr const char *shared_lifetime_name = "heddle_shared_begin";
+inline constexpr const char *hardware_test_name = "heddle_is_hardware";
+inline constexpr const char *staged_metadata = "heddle.staged";
+/// The module has named metadata of this name if it runs only on capability 9.0.
+inline constexpr const char *warpgroups_metadata = "heddle.warpgroups";
 
 inline constexpr unsigned global_address_space = 1;
 inline constexpr unsigned shared_address_space = 3;
 
 /// At 8 bytes each, what every driver accepts.
 inline constexpr unsigned max_kernel_parameters = 512;
+
+/// Leaves only the arms for a real device, or only those for the emulator.
+void choose_hardware(llvm::Module &device, bool is_real);
 
 } // namespace heddle::codegen

@@ -15,7 +15,7 @@ llvm::FastMathFlags flags_for(const Builder &b, Expr e) {
         flags.setFast();
         flags.setAllowReciprocal(false);
     }
-    flags.setAllowContract(e.op() != Op::Mod && (b.traits.fast_math || (b.traits.gpu && e.op() != Op::Div)));
+    flags.setAllowContract(e.op() != Op::Mod && b.traits.fast_math);
     return flags;
 }
 

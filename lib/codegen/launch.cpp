@@ -5,6 +5,7 @@
 #include "codegen/memory.h"
 #include "codegen/statements.h"
 #include "codegen/values.h"
+#include "ir/walk.h"
 #include "support/diagnostics.h"
 
 #include <llvm/IR/ConstantRange.h>
@@ -99,8 +100,11 @@ Kernel emit_kernel(Context &cx, const ir::Launch &launch) {
         if (launch.block_index[axis]) cx.binding(launch.block_index[axis]) = cx.here(block);
         if (launch.thread_index[axis]) cx.binding(launch.thread_index[axis]) = cx.here(thread);
     }
+    const std::vector<const ir::Buffer *> written = ir::buffers_written(launch.body);
+    b.kernel_writes = written;
     emit_statement(cx, launch.body);
     flush_stores(cx);
+    b.kernel_writes = {};
     b.CreateRetVoid();
     cx.close_frame();
 

@@ -1,9 +1,11 @@
 #include "codegen/machine.h"
 
+#include "codegen/async_copies.h"
 #include "codegen/codegen.h"
 #include "codegen/device_module.h"
 #include "codegen/llvm_versions.h"
 #include "codegen/mask_moves.h"
+#include "codegen/matrix_units.h"
 #include "codegen/passes.h"
 #include "support/diagnostics.h"
 
@@ -83,7 +85,8 @@ std::unique_ptr<llvm::TargetMachine> create_host_machine(const Options &options)
 }
 
 /// The newest architecture that the capability includes, with the oldest PTX that can name it.
-std::unique_ptr<llvm::TargetMachine> create_device_machine(int capability) {
+std::unique_ptr<llvm::TargetMachine> create_device_machine(int capability, bool uses_warpgroups) {
+    if (uses_warpgroups) return create_machine(llvm::Triple(device_triple), "sm_90a", "+ptx84");
     static constexpr std::pair<int, int> ptx_versions[] = {{120, 87}, {100, 86}, {90, 78}, {89, 78},
                                                            {86, 71},  {80, 70},  {75, 63}, {70, 60},
                                                            {61, 60},  {60, 60},  {53, 60}, {50, 60}};
@@ -163,11 +166,15 @@ Traits prepare_device_module(llvm::Module &module, const Options &options) {
     return {.gpu = true,
             .half_conversions = true,
             .bfloat_rounding = options.cuda_capability >= 80,
-            .fast_math = options.fast_math};
+            .fused_multiply_add = true,
+            .fast_math = options.fast_math,
+            .async_copies = options.cuda_capability >= 80};
 }
 
 std::string compile_to_ptx(llvm::Module &device, const Options &options) {
-    const auto machine = create_device_machine(options.cuda_capability);
+    const auto machine = create_device_machine(options.cuda_capability, device.getNamedMetadata(warpgroups_metadata));
+    choose_hardware(device, true);
+    start_copies_early(device);
     remove_shared_lifetimes(device);
     link_libdevice(device, options.fast_math);
     run_passes(device, *machine);

@@ -2,6 +2,7 @@
 
 #include "arith/build.h"
 #include "codegen/control.h"
+#include "codegen/matrix_units.h"
 #include "codegen/memory.h"
 #include "codegen/profile.h"
 #include "codegen/values.h"
@@ -175,6 +176,14 @@ void emit(Context &cx, const ir::Barrier &) {
     flush_stores(cx);
     call_barrier(cx.b);
     cx.forget_loads();
+}
+
+void emit(Context &cx, const ir::Await &await) {
+    emit_await(cx, await);
+}
+
+void emit(Context &cx, const ir::MatrixProduct &product) {
+    emit_matrix_product(cx, product);
 }
 
 void emit(Context &cx, const ir::Fork &fork) {

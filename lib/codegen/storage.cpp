@@ -51,8 +51,8 @@ void allocate_shared(Context &cx, const ir::Allocate &allocate) {
         all = new llvm::GlobalVariable(*cx.device, llvm::ArrayType::get(b.getInt8Ty(), 0), false,
                                        llvm::GlobalValue::ExternalLinkage, nullptr, shared_memory_name, nullptr,
                                        llvm::GlobalValue::NotThreadLocal, shared_address_space);
-        all->setAlignment(llvm::Align(16));
     }
+    all->setAlignment(std::max(all->getAlign().valueOrOne(), llvm::Align(std::max(buffer->alignment, 16))));
     // As an instruction even when constant, so that each buffer's accesses have a root of their own.
     Value *offset = b.resize(evaluate_index(cx, buffer->shared_offset, 32), 64);
     Value *start = b.Insert(llvm::GetElementPtrInst::Create(b.getInt8Ty(), all, offset));

@@ -15,6 +15,7 @@ struct Traits {
     bool bfloat_rounding = false;  ///< From float32.
     bool fused_multiply_add = false;
     bool fast_math = false;
+    bool async_copies = false; ///< From global to shared memory.
     int vector_bytes = 16;
 };
 

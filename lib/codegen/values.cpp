@@ -33,7 +33,7 @@ Value *compute_conversion(Context &cx, Expr e) {
 Value *fused_multiply_add(Context &cx, Expr e, Form form) {
     Builder &b = cx.b;
     if ((e.op() != Op::Add && e.op() != Op::Sub) || !e.type().is_float() || e.type().bits == 16 || e->strict ||
-        !b.traits.fused_multiply_add || b.traits.fast_math || b.traits.gpu)
+        !b.traits.fused_multiply_add || b.traits.fast_math)
         return nullptr;
     for (const int side : {0, 1}) {
         const Expr product = e[side];

@@ -114,8 +114,20 @@ Value *clamped_load_in_registers(Builder &b, const ir::Buffer *buffer, Value *fi
 
 } // namespace
 
+static Value *await_word(Builder &b, const ir::Buffer *buffer, Address address) {
+    llvm::BasicBlock *poll = b.new_block("poll"), *done = b.new_block("poll.done");
+    b.CreateBr(poll);
+    b.SetInsertPoint(poll);
+    llvm::LoadInst *word = b.CreateAlignedLoad(b.getInt64Ty(), address.pointer, llvm::Align(8));
+    word->setAtomic(llvm::AtomicOrdering::Monotonic, b.getContext().getOrInsertSyncScopeID("device"));
+    b.CreateCondBr(b.CreateIsNull(annotate(b, word, buffer)), poll, done);
+    b.SetInsertPoint(done);
+    return word;
+}
+
 Value *load_if(Builder &b, const ir::Buffer *buffer, Address address, int lanes, Value *condition) {
     auto load = [&] {
+        if (buffer->is_mailbox) return await_word(b, buffer, address);
         llvm::Type *type = vector_of(b.memory_type(buffer->type), lanes);
         return annotate(b, b.CreateAlignedLoad(type, address.pointer, address.alignment), buffer);
     };

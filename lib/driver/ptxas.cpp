@@ -23,7 +23,8 @@ std::string verbose_log(const std::string &ptx, int capability) {
     if (llvm::sys::fs::createTemporaryFile("heddle", "log", log)) return "";
     const llvm::FileRemover remove_log(log);
     std::ofstream(source.c_str()) << ptx;
-    const std::string architecture = "-arch=sm_" + std::to_string(std::max(capability, oldest_capability));
+    const std::string architecture = "-arch=sm_" + std::to_string(std::max(capability, oldest_capability)) +
+                                     (llvm::StringRef(ptx).contains("\n.target sm_90a") ? "a" : "");
     if (llvm::sys::ExecuteAndWait(*program, {"ptxas", "-v", architecture, "-o", "/dev/null", source}, std::nullopt,
                                   {std::nullopt, log.str(), log.str()}) != 0)
         return "";

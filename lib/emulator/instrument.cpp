@@ -358,6 +358,7 @@ void retarget_globals(Module &module) {
 } // namespace
 
 Program instrument(Module &module, ArrayRef<std::string> outputs) {
+    codegen::choose_hardware(module, false);
     Tables tables;
     tables.outputs = outputs;
     std::vector<Function *> sources;

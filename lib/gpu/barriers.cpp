@@ -11,7 +11,7 @@ using namespace ir;
 namespace {
 
 struct Access {
-    const Buffer *storage;
+    const Buffer *buffer, *storage;
     const StmtNode *statement;
     bool writes;
 };
@@ -21,6 +21,7 @@ using Accesses = std::vector<Access>;
 bool conflict(const Accesses &earlier, const Accesses &later) {
     return llvm::any_of(earlier, [&](const Access &a) {
         return llvm::any_of(later, [&](const Access &b) {
+            if (a.buffer == b.buffer && a.buffer->is_staged) return false;
             return a.storage == b.storage && a.statement != b.statement && (a.writes || b.writes);
         });
     });
@@ -39,6 +40,7 @@ public:
 
     Placed place(const Stmt &stmt) {
         if (const auto *sequence = as<Block>(stmt)) return place(*sequence);
+        if (as<Barrier>(stmt)) return {.stmt = stmt, .always_waits = true};
         bool is_step = false;
         for_each_access(stmt, [&](const Buffer *, bool) { is_step = true; });
         if (is_step) return place_step(stmt);
@@ -63,8 +65,9 @@ private:
         Accesses accesses;
         for_each_stmt(stmt, [&](const Stmt &part) {
             for_each_access(part, [&](const Buffer *buffer, bool writes) {
-                if (buffer->per_thread || buffer->read_only) return;
-                accesses.push_back({shared_.first_tenant.lookup_or(buffer, buffer), stmt.get(), writes});
+                if (buffer->per_thread || buffer->read_only || buffer->is_mailbox) return;
+                const Buffer *tenant = shared_.first_tenant.lookup(buffer);
+                accesses.push_back({buffer, tenant ? tenant : buffer, stmt.get(), writes});
             });
         });
         return {stmt, accesses, accesses};

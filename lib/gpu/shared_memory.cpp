@@ -85,6 +85,8 @@ SharedMemory place_shared_memory(const Stmt &body, Arena &arena) {
     SharedMemory shared;
     shared.bytes = arena.index(0);
     for (const Bank &bank : banks) {
+        for (const Buffer *buffer : bank.tenants)
+            shared.bytes = ceil_div(shared.bytes, arena.index(buffer->alignment)) * buffer->alignment;
         for (const Buffer *buffer : bank.tenants) {
             arena.edit(buffer).shared_offset = shared.bytes;
             arena.edit(buffer).may_alias = bank.tenants.size() > 1;

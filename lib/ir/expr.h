@@ -72,6 +72,11 @@ struct Buffer {
     bool in_registers = false;  ///< Stack: by the end of lowering, every lane's offset is a constant.
     /// Its elements are partial results that all merge into one, so any of them may take any contribution.
     bool only_total_matters = false;
+    /// Shared: a ring that is filled ahead of its use. Its loop has its own barriers and waits, and a store to it may
+    /// not land until its thread has passed an Await.
+    bool is_staged = false;
+    /// Device: blocks of one launch write its words atomically, and a load waits until its word is not 0.
+    bool is_mailbox = false;
     int alignment = 1;   ///< In bytes, of offset 0. For an Argument, on the device; on the host, the type's.
     int stack_bytes = 0; ///< Heap: if it turns out to need no more than this, it goes on the stack instead.
     Expr shared_offset;  ///< Shared: where it starts in the block's shared memory, in bytes.

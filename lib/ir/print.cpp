@@ -149,6 +149,14 @@ private:
     }
 
     void print(const Barrier &) { line("barrier"); }
+    void print(const Await &await) {
+        if (await.what == Await::What::Nothing) return line("end of copies");
+        line(fmt::format("await all but {} {}", await.pending,
+                         await.what == Await::What::Copies ? "groups of copies" : "products"));
+    }
+    void print(const MatrixProduct &product) {
+        nested(product.by_warpgroups ? "matrix units, by warpgroups" : "matrix units, by warps", product.body);
+    }
     void print(const Produce &produce) { nested("produce " + produce.name, produce.body); }
 
     size_t depth_ = 0;

@@ -112,6 +112,38 @@ struct Launch {
 /// Every thread of the block waits for the others, and sees their stores.
 struct Barrier {};
 
+/// Orders what a GPU thread has started but not finished.
+struct Await {
+    enum class What : uint8_t {
+        Nothing,  ///< Only closes a group of stores to staged buffers.
+        Copies,   ///< Such groups.
+        Products, ///< MatrixProducts by warpgroups, which add to `accumulators`.
+    };
+
+    What what;
+    int pending = 0;               ///< How many of the latest may still be running.
+    bool feeds_warpgroups = false; ///< Copies: their matrix instructions will read what has landed.
+    const Buffer *accumulators = nullptr;
+};
+
+/// Adds a product of two tiles in shared memory to each thread's `accumulators`, on the matrix units. gpu/fragments.h
+/// has the layouts. `body` does the same in ordinary statements, for analyses and the emulator.
+struct MatrixProduct {
+    struct Operand {
+        Type type;
+        bool is_transposed; ///< The tile's rows in memory follow the depth.
+        /// Step by step along the depth: for a warpgroup, where its part starts; for a warp, the row of each square of
+        /// 16 that this lane points to.
+        std::vector<Expr> offsets;
+    };
+
+    const Buffer *accumulators, *tiles;
+    Operand left, right;
+    int steps;
+    bool by_warpgroups; ///< It then runs on until an Await.
+    Stmt body;
+};
+
 /// A figure of one of Module::meters, which the running thread raises.
 struct Tally {
     enum class Figure : uint8_t { PointsComputed, PointsNeeded, PeakBytes };
@@ -168,7 +200,7 @@ struct Fork {
 
 struct StmtNode {
     std::variant<Block, For, If, Let, Store, AtomicUpdate, Allocate, Release, Acquire, Assert, Launch, Barrier, Produce,
-                 Invoke, Prefetch, Fork>
+                 Invoke, Prefetch, Fork, Await, MatrixProduct>
         form;
 };
 

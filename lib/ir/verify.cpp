@@ -210,6 +210,13 @@ private:
         require(in_kernel_ && !diverged_ && vector_depth_ == 0, "not every thread reaches a barrier");
     }
 
+    void check(const Await &) { check(Barrier{}); }
+
+    void check(const MatrixProduct &product) {
+        check(Barrier{});
+        check(product.body);
+    }
+
     void check(const Produce &produce) {
         require(!in_kernel_ || (produce.meter < 0 && produce.tallies.empty()), "a kernel is metered");
         check(produce.body);

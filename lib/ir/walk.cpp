@@ -46,6 +46,9 @@ void each_expression(Form &form, Visit visit) {
         visit(form.offset);
     } else if constexpr (std::is_same_v<Plain, Fork>) {
         visit(form.parent);
+    } else if constexpr (std::is_same_v<Plain, MatrixProduct>) {
+        all(form.left.offsets);
+        all(form.right.offsets);
     }
 }
 
@@ -141,6 +144,16 @@ void for_each_access(const Stmt &stmt, llvm::function_ref<void(const Buffer *, b
     } else if (const auto *prefetch = as<Prefetch>(stmt)) {
         visit(prefetch->buffer, false);
     }
+}
+
+std::vector<const Buffer *> buffers_written(const Stmt &stmt) {
+    std::vector<const Buffer *> buffers;
+    for_each_stmt(stmt, [&](const Stmt &part) {
+        for_each_access(part, [&](const Buffer *buffer, bool writes) {
+            if (writes && !llvm::is_contained(buffers, buffer)) buffers.push_back(buffer);
+        });
+    });
+    return buffers;
 }
 
 bool works_on_device(const Stmt &stmt) {

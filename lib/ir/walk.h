@@ -31,6 +31,9 @@ bool contains(const Stmt &stmt) {
 /// Calls `visit(buffer, writes)` for each access by `stmt` itself.
 void for_each_access(const Stmt &stmt, llvm::function_ref<void(const Buffer *, bool)> visit);
 
+/// Each once, of `stmt` and everything in it.
+std::vector<const Buffer *> buffers_written(const Stmt &stmt);
+
 /// Whether `stmt` itself is a Launch, or hands device memory to a routine.
 bool works_on_device(const Stmt &stmt);
 

@@ -352,6 +352,25 @@ std::string Stage::name() const {
     return lang::stage_name(*function_, index_);
 }
 
+Stage &Stage::scan(SourceLocation where) {
+    return edit(*this, "scan", where, [&](StageEditor &editor) { editor.schedule().scan = where; });
+}
+
+Stage &Stage::tensor_core(const VarOrRVar &columns, const VarOrRVar &rows, const VarOrRVar &depth, int stages) {
+    constexpr int most_stages = 8;
+    return edit(*this, "tensor_core", columns.location, [&](StageEditor &editor) {
+        if (stages < 2 || stages > most_stages)
+            editor.refuse(fmt::format("asks for {} stages", stages), fmt::format("Give 2 to {}.", most_stages));
+        lang::StageSchedule &schedule = editor.schedule();
+        schedule.matrix_tile = {{columns.name(), rows.name(), depth.name()}, stages, columns.location};
+        std::vector<std::string> order(schedule.matrix_tile->loops.begin(), schedule.matrix_tile->loops.end());
+        for (const lang::Loop &loop : schedule.loops)
+            if (const std::string &name = schedule.variables[loop.variable].name; !std::ranges::count(order, name))
+                order.push_back(name);
+        editor.reorder(order);
+    });
+}
+
 void Stage::unscheduled(SourceLocation where) {
     StageEditor editor(*this, "unscheduled", where);
     if (editor.schedule().touched)

@@ -104,6 +104,13 @@ struct Prefetch {
     SourceLocation where;
 };
 
+/// tensor_core.
+struct MatrixTile {
+    std::array<std::string, 3> loops; ///< The columns, the rows and the depth.
+    int stages;
+    SourceLocation where;
+};
+
 struct StageSchedule {
     std::vector<LoopVariable> variables;          ///< Only grows: each step makes new variables.
     std::vector<std::variant<Split, Fuse>> steps; ///< In the order of the calls.
@@ -111,6 +118,8 @@ struct StageSchedule {
     Pairing pairing;
     std::vector<Prefetch> prefetches;
     Streaming streaming;
+    std::optional<MatrixTile> matrix_tile;
+    std::optional<SourceLocation> scan;
     bool atomic = false;
     bool allow_race_conditions = false;
     bool override_associativity_test = false; ///< atomic(true): the user accepts any order of the update's points.

@@ -11,10 +11,6 @@ using namespace ir;
 
 namespace {
 
-bool is_thread(const Loop &loop) {
-    return loop.kind == LoopKind::GpuThread || loop.kind == LoopKind::GpuLane;
-}
-
 class Accumulator {
 public:
     Accumulator(StatementBuilder &builder, const Accumulation &job)
@@ -28,7 +24,7 @@ public:
         emit(job_.loops, block({job_.effects, guard(job_.condition, own_.merge_in(slot_.index, job_.contribution))}));
         merge_vector_lanes();
         for (const Loop &loop : job_.loops)
-            if (loop.is_reduced && is_thread(loop)) is_reduced_axis_[loop.axis] = true;
+            if (loop.is_reduced && loop.is_thread()) is_reduced_axis_[loop.axis] = true;
         std::array<int64_t, 3> merged = merge_warp_lanes();
         deliver_across_warps(merged);
         return own_.allocate(block(std::move(steps_)));
@@ -39,7 +35,7 @@ private:
     static std::vector<Loop> find_slot_loops(const Accumulation &job) {
         std::vector<Loop> found;
         for (const Loop &loop : job.loops) {
-            if (is_thread(loop) || (loop.is_reduced && loop.kind != LoopKind::Vectorized)) continue;
+            if (loop.is_thread() || (loop.is_reduced && loop.kind != LoopKind::Vectorized)) continue;
             found.push_back({loop.counter, loop.value, most_iterations(loop.counter), loop.kind, -1, loop.is_reduced});
         }
         return found;

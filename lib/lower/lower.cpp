@@ -1,5 +1,6 @@
 #include "lower/lower.h"
 
+#include "gpu/batch_loads.h"
 #include "gpu/converge.h"
 #include "gpu/registers.h"
 #include "ir/verify.h"
@@ -42,6 +43,7 @@ ir::Module lower(const plan::Request &request) {
     body = simplify_guards(body);
     body = unify_vector_loops(body);
     body = gpu::converge_threads(body);
+    body = gpu::batch_loads(body);
     body = release_early(body);
     module.body = acquire_buffers(body);
 

@@ -55,10 +55,9 @@ std::vector<Expr> Combiner::finish(llvm::ArrayRef<Expr> old, const Partial &tota
     return values;
 }
 
-Partials::Partials(const std::string &name, const Combiner &combiner, Memory memory, Expr count,
-                   bool only_total_matters)
-    : combiner_(combiner), count_(count) {
-    for (Expr element : combiner.identity()) {
+Cells::Cells(const std::string &name, const Partial &like, Memory memory, Expr count, bool only_total_matters)
+    : count_(count) {
+    for (Expr element : like) {
         Buffer *buffer = count.arena().new_buffer(name, element.type(), memory);
         buffer->small_offsets = count->range.max <= plan::small_offset_limit;
         buffer->per_thread = memory == Memory::Stack;
@@ -68,20 +67,20 @@ Partials::Partials(const std::string &name, const Combiner &combiner, Memory mem
     }
 }
 
-Partial Partials::load(Expr offset) const {
+Partial Cells::load(Expr offset) const {
     Partial value;
     for (const Buffer *buffer : buffers_) value.push_back(ir::load(buffer, offset));
     return value;
 }
 
-Stmt Partials::store(Expr offset, const Partial &value) const {
+Stmt Cells::store(Expr offset, const Partial &value) const {
     Store store;
     for (const auto &[buffer, element] : llvm::zip_equal(buffers_, value))
         store.writes.push_back({buffer, offset, element});
     return make(std::move(store));
 }
 
-Stmt Partials::allocate(Stmt body) const {
+Stmt Cells::allocate(Stmt body) const {
     for (const Buffer *buffer : buffers_) body = make(Allocate{buffer, {count_}, body});
     return body;
 }

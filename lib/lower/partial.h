@@ -29,23 +29,33 @@ private:
     Partial identity_, contribution_;
 };
 
-/// An array of partial results.
-class Partials {
+/// An array of tuples, each with the types of `like`.
+class Cells {
 public:
-    Partials(const std::string &name, const Combiner &combiner, ir::Memory memory, ir::Expr count,
-             bool only_total_matters = false);
+    Cells(const std::string &name, const Partial &like, ir::Memory memory, ir::Expr count,
+          bool only_total_matters = false);
 
     Partial load(ir::Expr offset) const;
     ir::Stmt store(ir::Expr offset, const Partial &value) const;
-    ir::Stmt merge_in(ir::Expr offset, const Partial &value) const {
-        return store(offset, combiner_.merge(load(offset), value));
-    }
     ir::Stmt allocate(ir::Stmt body) const;
 
 private:
-    const Combiner &combiner_;
     std::vector<const ir::Buffer *> buffers_;
     ir::Expr count_;
+};
+
+class Partials : public Cells {
+public:
+    Partials(const std::string &name, const Combiner &combiner, ir::Memory memory, ir::Expr count,
+             bool only_total_matters = false)
+        : Cells(name, combiner.identity(), memory, count, only_total_matters), combiner_(combiner) {}
+
+    ir::Stmt merge_in(ir::Expr offset, const Partial &value) const {
+        return store(offset, combiner_.merge(load(offset), value));
+    }
+
+private:
+    const Combiner &combiner_;
 };
 
 } // namespace heddle::lower

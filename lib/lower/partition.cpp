@@ -26,6 +26,12 @@ bool is_real_loop(const Stmt &stmt) {
     return loop && (loop->kind == LoopKind::Serial || loop->kind == LoopKind::Parallel);
 }
 
+/// A matrix product has tested for its own edges.
+bool is_staging_loop(const For &loop) {
+    const auto *body = as<Block>(loop.body);
+    return body && as<Await>(body->stmts[0]) && !contains<MatrixProduct>(loop.body);
+}
+
 /// One condition for all of the edges, without the parts that the others imply.
 Expr steady_condition(llvm::ArrayRef<Edge> edges, Arena &arena) {
     std::vector<Expr> parts;
@@ -63,6 +69,7 @@ public:
         Partitioning policy = loop ? policies_.lookup(loop->counter) : Partitioning::Auto;
         if (loop && loop->kind == LoopKind::Vectorized)
             return policy == Partitioning::Never ? stmt : version_vector(stmt, context);
+        if (loop && policy != Partitioning::Never && is_staging_loop(*loop)) return version_staging(*loop, context);
         // A loop's edges stay where they are if the user says so, also in the vectors that it steps through.
         context.at_edge |= policy == Partitioning::Never;
         bool may_partition = policy == Partitioning::Auto ? !context.in_kernel && context.copies_left > 0
@@ -85,6 +92,7 @@ private:
                                 [&](const Symbol *index) { return policies_.lookup(index) == policy; });
         };
         if (has_policy(Partitioning::Never)) return make(launch);
+        threads_ = launch.thread_index;
         for (size_t axis = 0; axis < 3; axis++) {
             const Expr zero = launch.blocks[axis].arena().index(0);
             typical_.enter(launch.block_index[axis], zero, launch.blocks[axis]);
@@ -101,6 +109,18 @@ private:
         Stmt steady = partition(without_edges(launch.body, edges), {.in_kernel = true});
         launch.body = make(If{steady_condition(edges, launch.blocks[0].arena()), steady, launch.body});
         return make(launch);
+    }
+
+    /// The whole block takes the same side, so the barriers may be copied.
+    Stmt version_staging(For loop, Context context) {
+        std::vector<Edge> edges = find_edges(loop.body, loop.counter, threads_, typical_);
+        Prover prover;
+        prover.assume_loop(loop.counter, loop.begin, loop.end);
+        for (Edge &edge : edges) edge.is_hot = true;
+        keep_worthwhile(edges, prover);
+        loop.body = make(If{steady_condition(edges, loop.end.arena()),
+                            partition(without_edges(loop.body, edges), context), loop.body});
+        return make(loop);
     }
 
     /// A mask or clamp that no loop's partition has removed is tested for once per vector.
@@ -159,6 +179,7 @@ private:
 
     llvm::DenseMap<const Symbol *, Partitioning> policies_;
     TypicalIteration typical_;
+    std::array<const Symbol *, 3> threads_{};
 };
 
 } // namespace

@@ -3,8 +3,11 @@
 #include "arith/build.h"
 #include "arith/prover.h"
 #include "gpu/launch.h"
+#include "lower/matrix_product.h"
+#include "lower/pipeline.h"
 #include "lower/prefetch.h"
 #include "lower/regroup.h"
+#include "lower/scan.h"
 #include "lower/threads.h"
 #include "lower/whole_regions.h"
 #include "plan/async.h"
@@ -38,7 +41,14 @@ Loop loop_for(Level &level) {
 
 Stmt StatementBuilder::produce(llvm::ArrayRef<Instance *> cluster) {
     std::vector<Stmt> stages;
-    for (const Nest *nest : plan::running_order(cluster)) stages.push_back(build_stage(*nest, 0));
+    for (const Nest *nest : plan::running_order(cluster)) {
+        Stmt stage = build_stage(*nest, 0);
+        if (nest->matrix_tile && nest->matrix_tile->absorbs_start) {
+            stage = make(If{nest->box.used, stage, stages.back()});
+            stages.pop_back();
+        }
+        stages.push_back(std::move(stage));
+    }
     Stmt all = block(std::move(stages));
     for (const Instance *instance : llvm::reverse(cluster)) {
         all = make(meters.production(*instance, instance == cluster[0], tracer.production(*instance, all)));
@@ -60,7 +70,7 @@ Stmt StatementBuilder::with_producers(const Level &level, Stmt body) {
     std::vector<llvm::ArrayRef<Instance *>> clusters = plan::clusters_of(level);
     for (llvm::ArrayRef<Instance *> cluster : llvm::reverse(clusters)) {
         for (const Instance *instance : cluster) body = tracer.consumption(*instance, body);
-        if (!cluster[0]->async) body = block({produce(cluster), body});
+        if (!cluster[0]->async && !cluster[0]->runs_ahead) body = block({produce(cluster), body});
         body = with_threads(*this, level, cluster, body);
         for (const Instance *instance : cluster) body = with_storage(level, *instance, body);
     }
@@ -82,6 +92,17 @@ Stmt StatementBuilder::launch(llvm::ArrayRef<Loop> loops, Stmt body, const plan:
     return gpu::finish_launch(std::move(launch), plan.request.cuda_capability, stage.source->where);
 }
 
+Stmt StatementBuilder::run_ahead(const Loop &loop, const Stmt &body) {
+    Pipeline pipeline{loop.counter, loop.trip_count, loop.kind, std::numeric_limits<int>::max()};
+    for (Instance *instance : loop.level->computed) {
+        if (!instance->runs_ahead) continue;
+        pipeline.stages = int(std::min<int64_t>(pipeline.stages, instance->func->ring->value));
+        pipeline.fill = block({pipeline.fill, guard(all_of(loop.guards, plan.arena), produce(instance))});
+    }
+    pipeline.use = body;
+    return software_pipeline(pipeline);
+}
+
 Stmt StatementBuilder::wrap(llvm::ArrayRef<Loop> loops, Stmt body, const plan::Kernel *kernel,
                             const plan::Stage &stage) {
     const Loop *first_block = llvm::find_if(loops, [](const Loop &loop) { return loop.kind == LoopKind::GpuBlock; });
@@ -94,6 +115,8 @@ Stmt StatementBuilder::wrap(llvm::ArrayRef<Loop> loops, Stmt body, const plan::K
             body = guard(lt(thread, extent), substitute(body, loop.counter, thread));
         } else if (&loop == first_block) {
             body = launch(loops, body, *kernel, stage);
+        } else if (loop.level && llvm::any_of(loop.level->computed, std::mem_fn(&Instance::runs_ahead))) {
+            body = run_ahead(loop, body);
         } else if (loop.kind != LoopKind::GpuBlock && !is_const(loop.value)) {
             body = make(For{loop.counter, plan.arena.index(0), loop.trip_count, loop.kind, body});
         }
@@ -136,6 +159,8 @@ Stmt StatementBuilder::build_nest(const Nest &nest) {
             !level->is_reduced && needs_atomics(nest, loops.back()))
             loops.back().kind = LoopKind::Unrolled;
     }
+    if (nest.scan) return scan(*this, nest, loops);
+    if (nest.matrix_tile) return matrix_product(*this, nest, loops);
     if (nest.regrouping) return regroup(*this, nest, loops);
     Stmt point =
         nest.stage->external ? call_extern_stage(plan, storage, nest) : build_point(nest, needs_atomics(nest, loops));

@@ -17,6 +17,8 @@ struct Loop {
     bool is_reduced = false;
     std::vector<ir::Expr> guards;
     plan::Level *level = nullptr; ///< Whose producers go at the start of each iteration.
+
+    bool is_thread() const { return kind == ir::LoopKind::GpuThread || kind == ir::LoopKind::GpuLane; }
 };
 
 /// For a loop that is shared, the member's own Level gives only its guards.
@@ -46,6 +48,7 @@ public:
 private:
     ir::Stmt with_storage(const plan::Level &level, const plan::Instance &instance, ir::Stmt body);
     ir::Stmt build_stage(const plan::Nest &nest, size_t position);
+    ir::Stmt run_ahead(const Loop &loop, const ir::Stmt &body);
     ir::Stmt build_nest(const plan::Nest &nest);
     ir::Stmt build_point(const plan::Nest &nest, bool atomically);
     ir::Stmt launch(llvm::ArrayRef<Loop> loops, ir::Stmt body, const plan::Kernel &kernel, const plan::Stage &stage);

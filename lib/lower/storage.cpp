@@ -112,6 +112,7 @@ private:
                 buffer->stack_bytes = automatic_stack_bytes;
             buffer->alignment = on_device ? device_alignment : host_alignment;
             buffer->per_thread = instance.sharing == Sharing::Private || instance.sharing == Sharing::Distributed;
+            buffer->is_staged = instance.runs_ahead;
             buffer->in_registers =
                 instance.sharing == Sharing::Distributed ||
                 (instance.sharing == Sharing::Private && func.source->schedule.storage == lang::Storage::Register);

@@ -128,7 +128,7 @@ bool holds(const Instance &instance, const Level *level) {
 void check_producers(const Plan &plan, const Instance &instance) {
     const Level *fork = fork_of(instance);
     for (const Level *loop : levels_between(instance.compute, fork))
-        if (loop->nest->regrouping)
+        if (loop->nest->regrouping || loop->nest->scan)
             reject(instance, fmt::format("{} has an RVar that is not serial", loop->nest->stage->name),
                    "Store it where it is computed.");
     for (const Instance &producer : plan.instances) {

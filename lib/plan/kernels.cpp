@@ -2,6 +2,7 @@
 
 #include "arith/build.h"
 #include "plan/access.h"
+#include "plan/matrix_tiles.h"
 #include "support/diagnostics.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -211,12 +212,15 @@ void size_kernels(Plan &plan) {
                        fmt::format("Split {} by {} and use the inner Var, or use gpu_threads.", loop->variable_name(),
                                    warp_size));
             if (loop->kind == LoopKind::GpuLane) lanes = loop;
-            if (loop->is_reduced && loop->nest->regrouping) reduced = loop;
+            if ((loop->is_reduced && loop->nest->regrouping) || loop->is_scanned) reduced = loop;
             if (!widest[loop->axis] || max(threads[loop->axis], extent) != threads[loop->axis])
                 widest[loop->axis] = loop;
             threads[loop->axis] = max(threads[loop->axis], extent);
         }
+        std::vector<const Nest *> products = matrix_tiles_in(plan, kernel);
+        if (!products.empty()) threads = threads_for_product(*products[0], threads);
         kernel = shape_kernel(threads, lanes || reduced);
+        for (const Nest *product : products) check_threads_for_product(*product, kernel.threads);
         check_limits(kernel, widest);
         if (lanes && !kernel.whole_warps)
             reject(*lanes,
@@ -225,7 +229,7 @@ void size_kernels(Plan &plan) {
                    "Give every thread loop of this kernel a smaller, constant extent.");
         if (reduced && !llvm::all_of(threads, [](Expr e) { return is_const(e); }))
             reject(
-                *reduced, "a reduction across threads needs a block of constant size",
+                *reduced, "a reduction or scan across threads needs a block of constant size",
                 fmt::format("Split {} by a constant, and bind the inner RVar to threads.", reduced->variable_name()));
     }
 }

@@ -157,12 +157,13 @@ std::vector<const lang::Function *> with_partners_adjacent(std::vector<const lan
         for (const lang::Function *function : functions) {
             if (done.contains(function)) continue;
             std::vector<const lang::Function *> cluster;
-            llvm::copy_if(ties.contains(function) ? llvm::ArrayRef(functions) : llvm::ArrayRef(function),
+            llvm::copy_if(ties.findLeader(function) != ties.member_end() ? llvm::ArrayRef(functions)
+                                                                         : llvm::ArrayRef(function),
                           std::back_inserter(cluster),
                           [&](const lang::Function *other) { return ties.isEquivalent(function, other); });
             if (!llvm::all_of(cluster, is_ready)) continue;
             llvm::append_range(order, cluster);
-            done.insert_range(cluster);
+            done.insert(cluster.begin(), cluster.end());
         }
         if (order.size() > before) continue;
         const lang::Function *stuck = *llvm::find_if(
@@ -318,7 +319,7 @@ std::vector<const Nest *> running_order(llvm::ArrayRef<Instance *> cluster) {
                 }
                 order.push_back(shared ? shared->nest : &nest);
                 done.insert(&nest);
-                if (shared) done.insert_range(shared->members);
+                if (shared) done.insert(shared->members.begin(), shared->members.end());
             }
         }
         if (!blocked) return order;

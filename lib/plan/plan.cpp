@@ -7,12 +7,15 @@
 #include "plan/entry_checks.h"
 #include "plan/host_features.h"
 #include "plan/kernels.h"
+#include "plan/matrix_tiles.h"
 #include "plan/memoize.h"
 #include "plan/pairing.h"
 #include "plan/placement.h"
 #include "plan/reductions.h"
+#include "plan/scans.h"
 #include "plan/sliding.h"
 #include "plan/splits.h"
+#include "plan/staging.h"
 #include "plan/warnings.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -30,17 +33,32 @@ std::vector<const lang::Function *> functions_of(const Request &request) {
     return with_partners_adjacent(lang::reachable_functions(outputs));
 }
 
+std::vector<const lang::StageSchedule *> schedules_of(const lang::Function &function) {
+    std::vector<const lang::StageSchedule *> schedules;
+    for (const lang::Definition &stage : function.stages) {
+        schedules.push_back(&stage.schedule);
+        for (const lang::Specialization &branch : stage.specializations) schedules.push_back(&branch.schedule);
+    }
+    return schedules;
+}
+
+constexpr int widest_access = 16;
+
+/// The elements in one copy to the matrix units, which may run along any dimension of an output; or 1.
+int widest_matrix_piece(const std::vector<const lang::Function *> &functions) {
+    int widest = 1;
+    for (const lang::Function *function : functions)
+        for (const lang::StageSchedule *schedule : schedules_of(*function))
+            if (schedule->matrix_tile)
+                widest = std::max(widest, widest_access / (function->types[0].is_float() ? 2 : 1));
+    return widest;
+}
+
 int widest_gpu_vector(const std::vector<const lang::Function *> &functions) {
-    constexpr int64_t widest_access = 16;
-    int64_t widest = 1;
+    int64_t widest = widest_matrix_piece(functions);
     bool has_kernel = false;
     for (const lang::Function *function : functions) {
-        std::vector<const lang::StageSchedule *> schedules;
-        for (const lang::Definition &stage : function->stages) {
-            schedules.push_back(&stage.schedule);
-            for (const lang::Specialization &branch : stage.specializations) schedules.push_back(&branch.schedule);
-        }
-        for (const lang::StageSchedule *schedule : schedules) {
+        for (const lang::StageSchedule *schedule : schedules_of(*function)) {
             for (const lang::Loop &loop : schedule->loops) {
                 has_kernel |= loop.kind == LoopKind::GpuBlock;
                 if (loop.kind != LoopKind::Vectorized) continue;
@@ -49,7 +67,7 @@ int widest_gpu_vector(const std::vector<const lang::Function *> &functions) {
                     if (const auto *split = std::get_if<lang::Split>(&step);
                         split && split->inner == loop.variable && split->factor->op == Op::Const)
                         lanes = split->factor->value;
-                widest = std::max(widest, std::min(lanes & -lanes, widest_access));
+                widest = std::max(widest, std::min<int64_t>(lanes & -lanes, widest_access));
             }
         }
     }
@@ -102,6 +120,8 @@ private:
         if (!nest.loops[0]->shared) choose_tails(plan_, nest, prover_);
         shape_loops(plan_, nest, prover_);
         if (nest.regrouping) settle_regrouping(plan_.program, nest);
+        if (nest.scan) settle_scan(nest);
+        if (nest.schedule().matrix_tile) settle_matrix_tile(plan_, nest);
         check_shared_loops(nest);
         for (Level *loop : nest.loops) {
             if (loop->in_extern) break;
@@ -182,12 +202,14 @@ std::vector<Level *> levels_between(Level *inner, const Level *outer) {
 Plan::Plan(const Request &request, Module &module)
     : request(request), module(module), arena(*module.arena), functions(functions_of(request)),
       gpu_vector(widest_gpu_vector(functions)), assumptions(module, request.dropped_assumptions),
-      signature(request, module, assumptions, gpu_vector), program(import_program(request, functions, signature)) {}
+      signature(request, module, assumptions, gpu_vector, widest_matrix_piece(functions)),
+      program(import_program(request, functions, signature)) {}
 
 void make_plan(Plan &plan) {
     place_funcs(plan);
     for (Instance &instance : plan.instances)
-        for (Nest &nest : instance.nests) check_reduction_loops(plan.program, nest);
+        for (Nest &nest : instance.nests)
+            nest.schedule().scan ? find_scan(plan.program, nest) : check_reduction_loops(plan.program, nest);
     find_kernels(plan);
     check_host_features(plan);
 
@@ -204,6 +226,7 @@ void make_plan(Plan &plan) {
     size_kernels(plan);
     plan_cache_hints(plan, regions);
     plan_threads_and_rings(plan, regions);
+    plan_staging(plan);
     find_memo_keys(plan, regions);
     add_entry_checks(plan, regions);
     if (plan.request.dropped_assumptions == 0) find_wasted_work(plan, regions);

@@ -66,6 +66,7 @@ struct Level {
     std::vector<Prefetch> prefetches;
 
     bool is_reduced = false; ///< Its iterations all update the same element.
+    bool is_scanned = false; ///< It is part of the RVar of a Scan.
     int axis = -1;           ///< For a block, thread or lane loop.
     Kernel *kernel = nullptr;
 
@@ -93,6 +94,29 @@ struct Regrouping {
     bool has_tasks() const { return first_task < end_of_tasks; }
 };
 
+/// How a recurrence is taken apart. Each element is `previous op term`, or with a scale, `scale * previous + term`.
+struct Scan {
+    struct Element {
+        ir::Op op;
+        ir::Expr previous, scale, term;
+        bool previous_is_first = true; ///< Which decides the min or max of a NaN.
+    };
+
+    std::vector<Element> elements;
+    std::vector<Level *> digits; ///< The RVar's loops, the least significant first, without `tasks`.
+    size_t tile_digits = 0;      ///< How many of them run on values that are held in registers.
+    Level *tasks = nullptr;      ///< A block or parallel loop, more significant than all of those.
+    int64_t lead = 0;            ///< Masked points before the RVar's first, which align its tiles in memory.
+};
+
+/// A stage whose three innermost loops are one matrix product.
+struct MatrixTile {
+    Level *columns, *rows, *depth;
+    size_t first_step;    ///< In Nest::loops: those from here to the tile are the other loops over RVars.
+    ir::Expr left, right; ///< The factors, in their narrow types. `left` has the rows.
+    bool absorbs_start;   ///< It adds its total to the pure definition, which is then never stored.
+};
+
 /// One stage of one Instance.
 struct Nest {
     Nest(Instance *instance, const Stage *stage) : instance(instance), stage(stage) {}
@@ -114,6 +138,8 @@ struct Nest {
     ir::Expr is_new_point;         ///< False where such a tail does.
     ir::Bindings bindings;         ///< The stage's variables, from the loop counters.
     std::optional<Regrouping> regrouping;
+    std::optional<Scan> scan;
+    std::optional<MatrixTile> matrix_tile;
     bool may_use_atomics = false; ///< It is atomic(), and one step can replace the element that it reads.
     std::vector<const Instance *> streamed;
 
@@ -167,6 +193,7 @@ struct Instance {
 
     std::vector<ir::Stmt> checks; ///< Of sizes that follow an extern stage, and so cannot be checked on entry.
     ir::Expr ring_slot;           ///< Which of ring_buffer's copies is in use.
+    bool runs_ahead = false;      ///< In a kernel, it fills that ring ahead of its consumers.
     std::optional<Async> async;
     std::vector<ir::Expr> memo_key; ///< Empty unless it is memoized.
 };

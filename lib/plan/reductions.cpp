@@ -4,6 +4,7 @@
 #include "arith/prover.h"
 #include "ir/walk.h"
 #include "plan/host_features.h"
+#include "plan/scans.h"
 #include "plan/splits.h"
 #include "support/diagnostics.h"
 
@@ -150,7 +151,7 @@ bool is_one_step(const Nest &nest) {
     return true;
 }
 
-[[noreturn]] void refuse_race(const Nest &nest, const Level &loop) {
+[[noreturn]] void refuse_race(const Program &program, const Nest &nest, const Level &loop) {
     const Stage &stage = *nest.stage;
     std::string start = fmt::format("{} cannot be a {} loop: ", loop.name(), to_string(loop.kind));
     if (!stage.reduction)
@@ -158,7 +159,8 @@ bool is_one_step(const Nest &nest) {
             ErrorKind::Schedule, loop.where,
             start +
                 "its iterations may touch the same element, and the update is not associative, so their order matters.",
-            "Leave this RVar serial, and schedule a pure Var of the update instead.");
+            is_recurrence(program, nest) ? fmt::format("It is a running total: call {}.scan().", stage.name)
+                                         : "Leave this RVar serial, and schedule a pure Var of the update instead.");
     refuse(ErrorKind::Schedule, loop.where,
            start + "the stored coordinates depend on it, and two iterations may race to update the same element.",
            fmt::format("Use {}.rfactor(...){}.", stage.name,
@@ -244,7 +246,7 @@ void check_reduction_loops(const Program &program, Nest &nest) {
             continue;
         else if (!loop.is_sequential() &&
                  !(nest.may_use_atomics && (can_regroup || schedule.override_associativity_test)))
-            refuse_race(nest, loop);
+            refuse_race(program, nest, loop);
         else if (!in_order)
             refuse_order(nest, loop);
     }

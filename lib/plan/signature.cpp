@@ -19,11 +19,11 @@ Expr within(Expr e, Range range) {
 
 } // namespace
 
-Signature::Signature(const Request &request, Module &module, Assumptions &assumptions, int gpu_vector)
+Signature::Signature(const Request &request, Module &module, Assumptions &assumptions, int gpu_vector, int output_grid)
     : module_(module), assumptions_(assumptions) {
     for (const auto &input : request.inputs) {
         if (input->is_buffer)
-            add_buffer(*input, ArgumentKind::Input, input->name, gpu_vector);
+            add_buffer(*input, ArgumentKind::Input, input->name, gpu_vector, 1);
         else
             add_scalar(*input);
     }
@@ -31,7 +31,7 @@ Signature::Signature(const Request &request, Module &module, Assumptions &assump
         size_t count = output->output_buffers.size();
         for (size_t i = 0; i < count; i++)
             add_buffer(*output->output_buffers[i], ArgumentKind::Output,
-                       count == 1 ? output->name : fmt::format("{}.{}", output->name, i), gpu_vector);
+                       count == 1 ? output->name : fmt::format("{}.{}", output->name, i), gpu_vector, output_grid);
     }
     // A constraint is checked even if nothing reads that field.
     for (const lang::Parameter *parameter : parameters_) {
@@ -68,8 +68,8 @@ Field Signature::new_field(const std::string &name, Range possible, Range assume
     return {raw, symbol};
 }
 
-void Signature::add_buffer(const lang::Parameter &parameter, ArgumentKind kind, const std::string &name,
-                           int gpu_vector) {
+void Signature::add_buffer(const lang::Parameter &parameter, ArgumentKind kind, const std::string &name, int gpu_vector,
+                           int grid) {
     int index = int(parameters_.size());
     Buffer *buffer = arena().new_buffer(name, parameter.type, Memory::Argument);
     Argument argument{.kind = kind, .name = name, .type = parameter.type, .where = parameter.where, .buffer = buffer};
@@ -90,14 +90,15 @@ void Signature::add_buffer(const lang::Parameter &parameter, ArgumentKind kind, 
                   parameter.dimensions.size() == 1 ? small_flat_extent : small_coordinate};
     Expr span = arena().index(0);
     for (size_t d = 0; d < parameter.dimensions.size(); d++) {
-        auto field = [&](const char *part, Range possible, Range assumed, bool in_vectors, Assumed bit) {
-            return new_field(fmt::format("{}.{}{}", name, part, d), possible, assumed, in_vectors ? vector : 1, index,
-                             bit);
+        auto field = [&](const char *part, Range possible, Range assumed, int multiple, Assumed bit) {
+            return new_field(fmt::format("{}.{}{}", name, part, d), possible, assumed, multiple, index, bit);
         };
         ArgumentDimension dimension;
-        dimension.min = field("min", int32_range, {-small_coordinate, small_coordinate}, d == 0, Assumed::Aligned);
-        dimension.extent = field("extent", {0, int32_range.max}, extents, d == 0, Assumed::WholeVectors);
-        dimension.stride = field("stride", {}, {-small_offset_limit, small_offset_limit}, d > 0, Assumed::Aligned);
+        dimension.min = field("min", int32_range, {-small_coordinate, small_coordinate},
+                              std::max(grid, d == 0 ? vector : 1), Assumed::Aligned);
+        dimension.extent = field("extent", {0, int32_range.max}, extents, d == 0 ? vector : 1, Assumed::WholeVectors);
+        dimension.stride =
+            field("stride", {}, {-small_offset_limit, small_offset_limit}, d > 0 ? vector : 1, Assumed::Aligned);
         Expr stride = dimension.stride.raw->expr;
         span = span + max(dimension.extent.raw->expr - 1, 0) * max(stride, 0 - stride);
         const lang::DimensionConstraint &constraint = parameter.dimensions[d];

@@ -12,8 +12,9 @@ ir::Stmt assertion(ir::Expr condition, ErrorKind kind, SourceLocation where, std
 
 class Signature {
 public:
-    /// Fills in the module's arguments. `gpu_vector` is the widest vector that a kernel uses, or 1.
-    Signature(const Request &request, ir::Module &module, Assumptions &assumptions, int gpu_vector);
+    /// Fills in the module's arguments. `gpu_vector` is the widest vector that a kernel uses, or 1. Outputs usually
+    /// start at multiples of `output_grid` in all dimensions.
+    Signature(const Request &request, ir::Module &module, Assumptions &assumptions, int gpu_vector, int output_grid);
 
     /// A scalar parameter's value.
     ir::Expr value_of(const lang::Parameter &parameter);
@@ -37,7 +38,8 @@ public:
 
 private:
     void add_scalar(const lang::Parameter &parameter);
-    void add_buffer(const lang::Parameter &parameter, ir::ArgumentKind kind, const std::string &name, int gpu_vector);
+    void add_buffer(const lang::Parameter &parameter, ir::ArgumentKind kind, const std::string &name, int gpu_vector,
+                    int grid);
     /// The field as it is after a bounds query.
     ir::Expr answered_field(int argument, ir::Op field, int dimension);
     ir::Field new_field(const std::string &name, ir::Range possible, ir::Range assumed, int multiple, int buffer,

@@ -40,7 +40,7 @@ Rewriter assuming(Expr condition) {
         if (Expr fixed = part[0] - offset; fixed.op() == Op::Symbol) (*known)[fixed] = part[1] - offset;
     }
     return {[known](Expr) { return !known->empty(); },
-            [known](Expr original, Expr rebuilt) { return known->lookup_or(original, rebuilt); }};
+            [known](Expr original, Expr rebuilt) { return known->contains(original) ? known->at(original) : rebuilt; }};
 }
 
 void simplify_for_branch(Stage &stage) {

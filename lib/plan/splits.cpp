@@ -81,8 +81,8 @@ private:
     bool may_blend(size_t step, bool overlaps) const {
         const Stage &stage = *nest_.stage;
         const lang::StageSchedule &schedule = nest_.schedule();
-        if (nest_.loops.back()->kernel || nest_.regrouping || schedule.atomic || schedule.allow_race_conditions ||
-            stage.external || !stage.earlier_stores.empty())
+        if (nest_.loops.back()->kernel || nest_.regrouping || nest_.scan || schedule.atomic ||
+            schedule.allow_race_conditions || stage.external || !stage.earlier_stores.empty())
             return false;
         const auto &split = std::get<lang::Split>(schedule.steps[step]);
         std::vector<bool> within_tile(schedule.variables.size());
@@ -136,6 +136,10 @@ Expr tile_start(const Nest &nest, size_t step, Expr outer) {
     return nest.tails[step] == Tail::Shift ? min(outer * factor, nest.extents[whole] - factor) : outer * factor;
 }
 
+int64_t lead_of(const Nest &nest, const lang::LoopVariable &variable) {
+    return nest.scan && variable.origin == Origin::Reduction ? nest.scan->lead : 0;
+}
+
 void bind_variables(Plan &plan, Nest &nest) {
     const lang::StageSchedule &schedule = nest.schedule();
     std::vector<Expr> values(schedule.variables.size());
@@ -169,7 +173,9 @@ void bind_variables(Plan &plan, Nest &nest) {
         if (position < 0) continue;
         const auto &symbols =
             variable.origin == Origin::Pure ? plan.program.variables : plan.program.reduction_variables;
-        nest.bindings[symbols[variable.position]] = nest.box.dimensions[position].min + values[v];
+        const int64_t lead = lead_of(nest, variable);
+        if (lead) add_guard(nest, le(lead, values[v]));
+        nest.bindings[symbols[variable.position]] = nest.box.dimensions[position].min + values[v] - lead;
     }
     Rewriter bind = substitution(nest.bindings);
     for (Expr condition : nest.stage->conditions) add_guard(nest, bind(condition));
@@ -187,7 +193,7 @@ void choose_tails(Plan &plan, Nest &nest, Prover &prover) {
     for (const lang::LoopVariable &variable : schedule.variables) {
         int position = position_of(nest, variable);
         const Interval *range = position < 0 ? nullptr : &nest.box.dimensions[position];
-        nest.extents.push_back(range ? range->max - range->min + 1 : plan.arena.index(1));
+        nest.extents.push_back(range ? range->max - range->min + 1 + lead_of(nest, variable) : plan.arena.index(1));
     }
     std::vector<bool> is_top(schedule.variables.size(), true);
     TailChooser chooser(plan, nest, prover);
@@ -290,6 +296,10 @@ Region box_within(const Nest &nest, const Level *level, Prover &prover) {
         int position = position_of(nest, schedule.variables[v]);
         if (position < 0) continue;
         Expr start = nest.box.dimensions[position].min;
+        if (const int64_t lead = lead_of(nest, schedule.variables[v])) {
+            ranges[v] = {max(ranges[v].min - lead, 0), ranges[v].max - lead};
+            box.used = both(box.used, le(0, ranges[v].max));
+        }
         box.dimensions[position] = {start + ranges[v].min, start + ranges[v].max};
     }
     return box;

@@ -1634,6 +1634,14 @@ class Stage:
 
     @overload
     def rfactor(self, preserved: Sequence[tuple[RVar | RDom, Var]]) -> Func: ...
+    def scan(self) -> Self:
+        """
+        Lets the RVar of a first-order recurrence be bound to vectors, threads and blocks.
+        """
+
+    def tensor_core(self, columns: LoopLike, rows: LoopLike, depth: LoopLike, stages: int = 3) -> Self:
+        """Runs these loops as one matrix product on a GPU's matrix units."""
+
     def split(
         self, old: LoopLike, outer: LoopLike, inner: LoopLike, factor: ExprLike, tail: TailStrategy = TailStrategy.Auto
     ) -> Self:

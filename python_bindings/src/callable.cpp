@@ -34,7 +34,7 @@ public:
             site.add(*view_->raw_buffer(), slot.name, is_output);
             return view_->raw_buffer();
         }
-        lease_.borrow(object, slot.name);
+        lease_.borrow_for_one_call(object, slot.name);
         heddle_buffer &view = lease_.view;
         array_.type = {static_cast<halide_type_code_t>(view.type.code), view.type.bits};
         array_.dimensions = view.dimensions;

@@ -53,8 +53,14 @@ Type tensor_type(nb::dlpack::dtype type, std::string_view name) {
 
 const dlpack::Exchange *exchange_of(nb::handle array) {
     static const nb::handle attribute = PyUnicode_InternFromString("__dlpack_c_exchange_api__");
+    // Asking a class for what it lacks formats an exception, which takes longer than the rest of a call.
+    static PyTypeObject *last_without = nullptr;
+    if (Py_TYPE(array.ptr()) == last_without) return nullptr;
     const nb::object capsule = nb::getattr(array.type(), attribute, nb::none());
-    if (!PyCapsule_IsValid(capsule.ptr(), "dlpack_exchange_api")) return nullptr;
+    if (!PyCapsule_IsValid(capsule.ptr(), "dlpack_exchange_api")) {
+        last_without = Py_TYPE(array.ptr()); // Should its address be reused, the other protocols still serve.
+        return nullptr;
+    }
     const auto *api = static_cast<dlpack::Exchange *>(PyCapsule_GetPointer(capsule.ptr(), "dlpack_exchange_api"));
     while (api && api->version.major != 1) api = api->older;
     return api;
@@ -62,7 +68,15 @@ const dlpack::Exchange *exchange_of(nb::handle array) {
 
 /// None unless the array is on a GPU. Libraries raise all kinds of errors when it is not.
 nb::object cuda_interface_of(nb::handle array) {
-    return nb::getattr(array, "__cuda_array_interface__", nb::none());
+    static const nb::handle attribute = PyUnicode_InternFromString("__cuda_array_interface__");
+    return nb::getattr(array, attribute, nb::none());
+}
+
+/// None if it is absent.
+nb::object entry_of(nb::handle interface, const char *key) {
+    if (!PyDict_CheckExact(interface.ptr())) return interface.attr("get")(key);
+    PyObject *value = PyDict_GetItemString(interface.ptr(), key);
+    return value ? nb::borrow(value) : nb::none();
 }
 
 template <typename Managed>
@@ -116,6 +130,11 @@ void Lease::borrow(nb::handle array, std::string_view name) {
          "Pass an object with the buffer protocol, DLPack or the CUDA array interface.");
 }
 
+void Lease::borrow_for_one_call(nb::handle array, std::string_view name) {
+    is_for_one_call_ = true;
+    borrow(array, name);
+}
+
 void Lease::borrow_buffer(std::string_view name) {
     is_read_only = buffer_.readonly;
     describe(buffer_.buf, buffer_type(buffer_, name), buffer_.ndim, buffer_.shape, buffer_.strides, 1, name);
@@ -123,11 +142,12 @@ void Lease::borrow_buffer(std::string_view name) {
 
 void Lease::borrow_cuda_array(nb::handle interface, std::string_view name) {
     has_cuda_interface_ = true;
-    const auto optional = [&](const char *key) { return interface.attr("get")(key); };
-    if (!optional("mask").is_none()) refuse_array(name, "has a mask", "Fill in its masked elements.");
+    if (uintptr_t named = 0; is_for_one_call_ && nb::try_cast(entry_of(interface, "stream"), named))
+        stream_when_borrowed_ = reinterpret_cast<void *>(named);
+    if (!entry_of(interface, "mask").is_none()) refuse_array(name, "has a mask", "Fill in its masked elements.");
     const auto [address, read_only] = nb::cast<std::pair<uintptr_t, bool>>(interface["data"]);
     const auto shape = nb::cast<std::vector<int64_t>>(interface["shape"]);
-    const auto strides = nb::cast<std::optional<std::vector<int64_t>>>(optional("strides"));
+    const auto strides = nb::cast<std::optional<std::vector<int64_t>>>(entry_of(interface, "strides"));
     const auto format = nb::cast<std::string>(interface["typestr"]);
     if (strides && strides->size() != shape.size()) throw nb::cast_error();
     const bool is_plain = format.size() == 3 && format[0] != '>';
@@ -211,10 +231,10 @@ void Lease::describe(void *data, Type type, int axes, const int64_t *shape, cons
 }
 
 std::optional<void *> Lease::stream() const {
-    void *stream = nullptr;
+    void *stream = stream_when_borrowed_;
     if (exchange_) {
         if (exchange_->current_stream(dlpack::cuda, device, &stream) != 0) throw nb::python_error();
-    } else {
+    } else if (!stream) {
         const nb::object named =
             nb::module_::import_("heddle._streams").attr("current_stream")(array_, has_cuda_interface_);
         if (named.is_none()) return std::nullopt;

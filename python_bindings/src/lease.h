@@ -21,6 +21,8 @@ public:
 
     /// Call it once. `name` is for errors.
     void borrow(nb::handle array, std::string_view name);
+    /// The same, when the library's current stream cannot change before stream() is asked.
+    void borrow_for_one_call(nb::handle array, std::string_view name);
 
     /// The CUstream on which the array's library now works, if it says.
     std::optional<void *> stream() const;
@@ -45,7 +47,8 @@ private:
     dlpack::Managed *managed_ = nullptr;
     dlpack::Versioned *versioned_ = nullptr;
     const dlpack::Exchange *exchange_ = nullptr;
-    bool has_cuda_interface_ = false;
+    void *stream_when_borrowed_ = nullptr;
+    bool has_cuda_interface_ = false, is_for_one_call_ = false;
 };
 
 } // namespace heddle::python

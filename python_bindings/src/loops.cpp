@@ -267,6 +267,15 @@ void bind_loops(nb::module_ &module) {
                 return self.rfactor(pairs, here());
             },
             "preserved"_a, Edits());
+    const Directives add(stage);
+    add(
+        "scan", [](Stage &s) { s.scan(here()); },
+        "Lets the RVar of a first-order recurrence be bound to vectors, threads and blocks.");
+    add(
+        "tensor_core",
+        [](Stage &s, Loop columns, Loop rows, Loop depth, int stages) { s.tensor_core(columns, rows, depth, stages); },
+        "columns"_a, "rows"_a, "depth"_a, "stages"_a = 3,
+        "Runs these loops as one matrix product on a GPU's matrix units.");
     add_loop_directives(stage);
 }
 

@@ -176,6 +176,17 @@ TEST_CASE_METHOD(Profiled, "the profiler finds the slow kernel") {
     }
 }
 
+TEST_CASE_METHOD(Profiled, "kernels that are only sampled are all counted") {
+    first.gpu_tile(x, y, xi, yi, 32, 2);
+    for (const Target &target : gpu_targets()) {
+        const Callable call = first.compile_to_callable({}, target.with_feature(Target::Profile));
+        heddle_profile_reset();
+        for (int i = 0; i < 100; i++) call(Buffer<float>(32, i < 90 ? 4 : 8));
+        CHECK(row("first", HEDDLE_PROFILE_KERNEL).count == 100);
+        CHECK(row("first", HEDDLE_PROFILE_KERNEL).seconds > 100 * 1e-7);
+    }
+}
+
 TEST_CASE_METHOD(Profiled, "the emulator counts uncoalesced accesses and bank conflicts") {
     Func tile("tile"), turned("turned");
     tile(x, y) = in(x, y);

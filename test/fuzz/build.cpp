@@ -91,7 +91,8 @@ void BuiltCase::schedule(const std::vector<Box> &bounds) {
         apply_directive(directive.verb,
                         {subject, directive.stage == 0 ? Stage(subject) : subject.update(directive.stage - 1),
                          directive.other < 0 ? subject : funcs_[directive.other], loops,
-                         build(values_of(directive, bounds)), directive.option, partials[directive.func]});
+                         build(values_of(directive, bounds)), directive.option, partials[directive.func],
+                         directive.values.empty() ? 0 : static_cast<int>(directive.values[0].value)});
     }
 }
 

@@ -1,5 +1,6 @@
 #include "fuzz/draw.h"
 
+#include "fuzz/draw_family.h"
 #include "fuzz/regions.h"
 
 namespace heddle::fuzz {
@@ -52,12 +53,41 @@ Run draw_run(Random &random, const Case &c, bool roomy) {
     return run;
 }
 
+/// Only whole pieces of 16 bytes take a product's fast variant.
+void align_to_pieces(Random &random, Run &run) {
+    run.parameters[count_parameter] = 2;
+    for (std::vector<Box> *boxes : {&run.outputs, &run.inputs})
+        for (Box &box : *boxes)
+            for (Interval &interval : box) interval.max = random.one_of({16, 16, 64, 80}) - 1;
+}
+
+using DrawFamily = void (*)(Random &, const DrawOptions &, Case &);
+
+/// Null for most seeds, unless the family's feature is the only one.
+DrawFamily family_of(uint64_t seed, const DrawOptions &options) {
+    const int roll = Random(~seed).below(100);
+    auto is_drawn = [&](const char *feature, int first, int last) {
+        return options.has(feature) && (options.features.size() == 1 || (first <= roll && roll <= last));
+    };
+    if (is_drawn("scan", 0, 4)) return draw_scan;
+    if (options.gpu && is_drawn("tensor_core", 5, 7)) return draw_product;
+    return options.gpu && is_drawn("ring", 8, 10) ? draw_ring : nullptr;
+}
+
 } // namespace
 
 Case draw_case(uint64_t seed, const DrawOptions &options) {
     Random random(seed);
+    const DrawFamily family = family_of(seed, options);
     while (true) {
         Case c;
+        if (family != nullptr) {
+            family(random, options, c);
+            for (int i = 0; i < runs_per_case; i++) c.runs.push_back(draw_run(random, c, i == 0));
+            if (family == draw_product) align_to_pieces(random, c.runs[0]);
+            if (is_affordable(c)) return c;
+            continue;
+        }
         draw_pipeline(random, options, c);
         for (int attempt = 0; attempt < 4; attempt++) {
             c.schedule.clear();

@@ -9,9 +9,10 @@
 namespace heddle::fuzz {
 
 /// Parts of the language that can be left out, to narrow a search.
-inline constexpr std::array optional_features{"half",          "lanes",  "store_in",   "in",      "rfactor",
-                                              "align_storage", "atomic", "reductions", "sizes",   "specialize",
-                                              "compute_with",  "async",  "memoize",    "prefetch"};
+inline constexpr std::array optional_features{"half",          "lanes",  "store_in",   "in",       "rfactor",
+                                              "align_storage", "atomic", "reductions", "sizes",    "specialize",
+                                              "compute_with",  "async",  "memoize",    "prefetch", "scan",
+                                              "tensor_core",   "ring"};
 
 struct DrawOptions {
     bool gpu = false;

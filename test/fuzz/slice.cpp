@@ -33,6 +33,14 @@ TEST_CASE("fuzzed GPU schedules agree with the evaluator on the emulator") {
     require_clean({.first_seed = 1000, .count = 40, .target = "host-cuda-emulate", .most_shrunk = 1});
 }
 
+TEST_CASE("fuzzed scans, products and rings agree with the evaluator") {
+    require_clean({.count = 12, .target = "host", .features = {"scan"}, .most_shrunk = 1});
+    require_clean({.count = 9,
+                   .target = "host-cuda-emulate",
+                   .features = {GENERATE("scan", "tensor_core", "ring")},
+                   .most_shrunk = 1});
+}
+
 TEST_CASE("a seed always gives the same case") {
     const auto program = [](uint64_t seed) { return to_program(case_of({}, seed), "host", ""); };
     CHECK(program(7) == program(7));
@@ -47,35 +55,22 @@ TEST_CASE("the fuzzer draws every directive") {
             drawn.insert({directive.verb, directive.option});
         }
     }
-    for (const char *name : {"split",
-                             "tile",
-                             "fuse",
-                             "reorder",
-                             "vectorize",
-                             "unroll",
-                             "parallel",
-                             "compute_root",
-                             "compute_at",
-                             "store_root",
-                             "store_at",
-                             "bound",
-                             "gpu_tile",
-                             "gpu_blocks",
-                             "gpu_threads",
-                             "gpu_lanes",
-                             "store_in",
-                             "align_storage",
-                             "atomic",
-                             "rfactor",
-                             "RoundUp",
-                             "GuardWithIf",
-                             "Predicate",
-                             "ShiftInwards",
-                             "specialize",
-                             "reorder_storage",
-                             "fold_storage",
-                             "align_bounds",
-                             "never_partition_all"}) {
+    for (const char *name : {"split",        "tile",
+                             "fuse",         "reorder",
+                             "vectorize",    "unroll",
+                             "parallel",     "compute_root",
+                             "compute_at",   "store_root",
+                             "store_at",     "bound",
+                             "gpu_tile",     "gpu_blocks",
+                             "gpu_threads",  "gpu_lanes",
+                             "store_in",     "align_storage",
+                             "atomic",       "rfactor",
+                             "RoundUp",      "GuardWithIf",
+                             "Predicate",    "ShiftInwards",
+                             "specialize",   "reorder_storage",
+                             "fold_storage", "align_bounds",
+                             "scan",         "tensor_core",
+                             "ring_buffer",  "never_partition_all"}) {
         INFO(name);
         CHECK(drawn.contains(name));
     }

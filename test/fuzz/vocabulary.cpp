@@ -128,6 +128,8 @@ const std::vector<Verb> &verbs() {
         {"gpu_tile", 9, 3, [](Call c, L l, V v) {
             c.stage.gpu_tile(l[0], l[1], l[2], l[3], l[4], l[5], l[6], l[7], l[8], v[0], v[1], v[2], tail(c)); }},
         {"atomic", 0, 0, [](Call c, L, V) { c.stage.atomic(); }},
+        {"scan", 0, 0, [](Call c, L, V) { c.stage.scan(); }},
+        {"tensor_core", 3, 1, [](Call c, L l, V) { c.stage.tensor_core(l[0], l[1], l[2], c.constant); }},
         {"rfactor", 2, 0, [](Call c, L l, V) { c.partial = c.stage.rfactor(l[0].rvar, l[1].var); }},
         {"compute_root", 0, 0, [](Call c, L, V) { c.func.compute_root(); }},
         {"compute_at", 1, 0, [](Call c, L l, V) { c.func.compute_at(LoopLevel(c.other, l[0])); }},

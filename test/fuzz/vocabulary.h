@@ -25,6 +25,7 @@ struct DirectiveCall {
     std::vector<Expr> values;
     std::string option;
     Func &partial; ///< Where rfactor leaves its result.
+    int constant;  ///< The first value, for a directive that takes no Expr.
 };
 
 void apply_directive(const std::string &verb, DirectiveCall call);

@@ -35,7 +35,6 @@ struct OnX86 : Executable {
         if (get_host_target().arch != Target::X86) SKIP("the host is not x86");
     }
     std::string run_on(const std::string &processor) const {
-        need("qemu-x86_64");
         return shell("qemu-x86_64 -cpu " + processor + " ./program 2>/dev/null");
     }
 };
@@ -47,6 +46,7 @@ TEST_CASE_METHOD(OnX86, "a library for several x86 levels runs the best that the
     CHECK(run(caller, "out/level.a") == (host.has_feature(Target::AVX512_Skylake) ? "level 3116\n"
                                          : host.has_feature(Target::AVX2)         ? "level 3108\n"
                                                                                   : "level 3105\n"));
+    need("qemu-x86_64");
     CHECK(run_on("Haswell") == "level 3108\n");
     CHECK(run_on("Haswell,-bmi2") == "level 3105\n");
     CHECK(run_on("Nehalem") == "level 3105\n");
@@ -58,6 +58,7 @@ TEST_CASE_METHOD(OnX86, "objects for several targets link together, and say when
     CHECK(files() == "level-x86-64-linux-avx2.o level-x86-64-linux-avx2.stmt level-x86-64-linux-sse41.o "
                      "level-x86-64-linux-sse41.stmt level.h level_runtime.o level_wrapper.o\n");
     CHECK(build(caller, "out/*.o").empty());
+    need("qemu-x86_64");
     CHECK(run_on("Nehalem") == "level 3105\n");
     CHECK_THAT(run_on("core2duo"), ContainsSubstring("none of the 2 targets that \"level\""));
 }

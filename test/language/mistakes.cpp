@@ -199,7 +199,7 @@ MISTAKE("a parallel scan, which atomic() would not mend") {
     g(x) = x;
     g(r + 1) += g(r);
     BLAMED(g.update().parallel(r));
-    when_compiled("order matters", "Leave this RVar serial");
+    when_compiled("order matters", ".update(0).scan()");
 }
 
 MISTAKE("a GPU schedule for a CPU target") {

@@ -31,8 +31,8 @@ std::string temporary_file(const char *suffix) {
 /// The one that the PTX names, unless that is too old for recent assemblers.
 std::string architecture_for(const std::string &ptx) {
     std::smatch match;
-    const bool is_named = std::regex_search(ptx, match, std::regex(R"(\.target sm_(\d+))"));
-    return "-arch=sm_" + std::to_string(std::max(75, is_named ? std::stoi(match[1]) : 0));
+    const bool is_named = std::regex_search(ptx, match, std::regex(R"(\.target sm_(\d+)(a?))"));
+    return "-arch=sm_" + std::to_string(std::max(75, is_named ? std::stoi(match[1]) : 0)) + match.str(2);
 }
 
 } // namespace

@@ -1,4 +1,4 @@
-"""The peers `torch` and `torch.compile`, checked and timed as measure.cpp does it for the others.
+"""The peers `torch`, `torch.compile` and `cudnn`, checked and timed as measure.cpp does it for the others.
 
 Each argument is WORKLOAD,PEER,EXTENT..., with the extents of the first input, innermost first. For each, this prints
 the workload, the peer and the microseconds per call.
@@ -58,7 +58,20 @@ def layer_norm(matrix: Tensor, gain: Tensor, bias: Tensor) -> Tensor:
     return torch.nn.functional.layer_norm(matrix, gain.shape, gain, bias, eps=1e-5)
 
 
+def convolution_inputs(shape: list[int]) -> list[Tensor]:
+    features = shape[-1]
+    filters = (uniform([features, 3, 3, features]) - 0.5) / 10
+    return [each.half().permute(0, 3, 1, 2) for each in (uniform(shape), filters)]
+
+
+def convolution(images: Tensor, filters: Tensor) -> Tensor:
+    """Without the bias and the rectifier, which would be kernels of their own."""
+    return torch.nn.functional.conv2d(images, filters)
+
+
 WORKLOADS = {
+    "scan": Workload(lambda shape: [uniform(shape)], lambda array: array.cumsum(0), 1e-3),
+    "conv_half": Workload(convolution_inputs, convolution, 2e-3),
     "saxpy": Workload(lambda shape: [uniform(shape), uniform(shape)], saxpy, 1e-6),
     "row_sum": Workload(lambda shape: [uniform(shape)], row_sum, 1e-5),
     "column_sum": Workload(lambda shape: [uniform(shape)], column_sum, 1e-5),
@@ -95,13 +108,23 @@ def median_us(function: Callable[..., Tensor], sets: list[list[Tensor]]) -> floa
     return statistics.median(sample(calls) for _ in range(ROUNDS))
 
 
-def measure(workload: Workload, compiled: bool, shape: list[int]) -> float:
-    function = torch.compile(workload.function, dynamic=False) if compiled else workload.function
+def replayed_us(function: Callable[..., Tensor], sets: list[list[Tensor]]) -> float:
+    """From a graph, for a kernel so short that Python could not keep up with it."""
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        outputs = [function(*inputs) for inputs in sets]
+    return median_us(graph.replay, [[]]) / len(outputs)
+
+
+def measure(workload: Workload, peer: str, shape: list[int]) -> float:
+    torch.backends.cudnn.benchmark = True
+    function = torch.compile(workload.function, dynamic=False) if peer == "torch.compile" else workload.function
     first = workload.inputs(shape)
     output = function(*first)
     verify(workload, first, output)
     bytes_moved = sum(array.nbytes for array in [*first, output])
-    return median_us(function, [first, *(workload.inputs(shape) for _ in range(ROTATION_BYTES // bytes_moved))])
+    timer = replayed_us if peer == "cudnn" else median_us
+    return timer(function, [first, *(workload.inputs(shape) for _ in range(ROTATION_BYTES // bytes_moved))])
 
 
 def main(jobs: list[str]) -> int:
@@ -112,7 +135,7 @@ def main(jobs: list[str]) -> int:
     for job in jobs:
         name, peer, *extents = job.split(",")
         try:
-            microseconds = measure(WORKLOADS[name], peer == "torch.compile", [int(each) for each in extents[::-1]])
+            microseconds = measure(WORKLOADS[name], peer, [int(each) for each in extents[::-1]])
             print(name, peer, microseconds, flush=True)
         except Exception:
             print(f"bench: {name}, {peer}: {traceback.format_exc(limit=-2)}", file=sys.stderr)

@@ -1,0 +1,110 @@
+#include "gpu/batch_loads.h"
+
+#include "arith/build.h"
+#include "arith/prover.h"
+#include "arith/rewrite.h"
+#include "ir/walk.h"
+
+#include <llvm/ADT/MapVector.h>
+
+namespace heddle::gpu {
+
+using namespace ir;
+
+namespace {
+
+/// Each load that has started holds a register, and is compared with each store before it.
+constexpr size_t most_loads = 64, most_stores = 64;
+
+bool is_global(const Buffer *buffer) {
+    return buffer->memory != Memory::Stack && buffer->memory != Memory::Shared;
+}
+
+class Batcher {
+public:
+    Stmt batch(const Stmt &stmt) {
+        const Prover::Scope scope(prover_);
+        if (const auto *launch = as<Launch>(stmt)) {
+            written_ = buffers_written(launch->body);
+            std::erase_if(written_, std::not_fn(is_global));
+            Stmt result = batch_children(stmt);
+            written_.clear();
+            return result;
+        }
+        if (const auto *branch = as<If>(stmt); branch && !branch->condition->varies_in_time) {
+            const Stmt else_case = batch(branch->else_case);
+            prover_.assume(branch->condition);
+            return make(If{branch->condition, batch(branch->then_case), else_case});
+        }
+        const auto *loop = as<For>(stmt);
+        if (loop && loop->kind == LoopKind::Vectorized) return stmt; // One lane's store may feed another's load.
+        const auto *sequence = as<Block>(stmt);
+        return sequence && !written_.empty() ? batch(sequence->stmts) : batch_children(stmt);
+    }
+
+private:
+    Stmt batch_children(const Stmt &stmt) {
+        return stmt ? map_children(stmt, [&](const Stmt &child) { return batch(child); }) : stmt;
+    }
+
+    bool misses(Expr load, const Write &write) {
+        if (write.buffer != load->buffer) return !write.buffer->may_alias || !load->buffer->may_alias;
+        return !write.offset->varies_in_time &&
+               (prover_.proves(lt(write.offset, load[0])) || prover_.proves(lt(load[0], write.offset)));
+    }
+
+    Stmt batch(llvm::ArrayRef<Stmt> stmts) {
+        std::vector<Stmt> result;
+        while (!stmts.empty()) {
+            if (as<Store>(stmts[0])) {
+                result.push_back(take_stores(stmts));
+            } else {
+                result.push_back(batch(stmts[0]));
+                stmts = stmts.drop_front();
+            }
+        }
+        return block(std::move(result));
+    }
+
+    Stmt take_stores(llvm::ArrayRef<Stmt> &stmts) {
+        llvm::MapVector<Expr, const Symbol *> early;
+        std::vector<Write> writes;
+        std::vector<Stmt> stores;
+        for (; !stmts.empty() && as<Store>(stmts[0]) && early.size() < most_loads && writes.size() < most_stores;
+             stmts = stmts.drop_front()) {
+            llvm::DenseMap<Expr, Expr> started;
+            for (Expr load : find_all(expressions_of(stmts[0]), Op::Load)) {
+                // What the kernel never writes is marked so, and the assembler moves those loads itself.
+                if (writes.empty() || !llvm::is_contained(written_, load->buffer) || load->operands.size() > 1 ||
+                    load[0]->varies_in_time || load.type().is_index() ||
+                    !llvm::all_of(writes, [&](const Write &write) { return misses(load, write); }))
+                    continue;
+                const Symbol *&symbol = early[load];
+                if (!symbol) symbol = load.arena().new_symbol("early", load.type());
+                started[load] = symbol->expr;
+            }
+            for (const Write &write : as<Store>(stmts[0])->writes)
+                if (is_global(write.buffer)) writes.push_back(write);
+            stores.push_back(started.empty() ? stmts[0]
+                                             : Rewriter([](Expr e) { return e->varies_in_time; },
+                                                        [&](Expr original, Expr rebuilt) {
+                                                            return started.contains(original) ? started.at(original)
+                                                                                              : rebuilt;
+                                                        })(stmts[0]));
+        }
+        Stmt result = block(std::move(stores));
+        for (const auto &[load, symbol] : llvm::reverse(early)) result = make(Let{symbol, load, result});
+        return result;
+    }
+
+    Prover prover_;
+    std::vector<const Buffer *> written_; ///< By the kernel; empty outside of one.
+};
+
+} // namespace
+
+Stmt batch_loads(const Stmt &stmt) {
+    return contains<Launch>(stmt) ? Batcher().batch(stmt) : stmt;
+}
+
+} // namespace heddle::gpu
