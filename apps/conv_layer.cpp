@@ -14,9 +14,8 @@ enum class Plan { Usual, Staged };
 
 struct ConvLayer : Generator<ConvLayer> {
     GeneratorParam<Plan> plan{"plan", Plan::Usual, {{"usual", Plan::Usual}, {"staged", Plan::Staged}}};
-    GeneratorParam<int> depth{"depth", 8}, stages{"stages", 2}; // The input channels in a stage of the rings.
-    Input<Buffer<float, 4>> input{"input"};                     // Channel, x, y, image.
-    Input<Buffer<float, 4>> filter{"filter"};                   // Output channel, x, y, input channel.
+    Input<Buffer<float, 4>> input{"input"};   // Channel, x, y, image.
+    Input<Buffer<float, 4>> filter{"filter"}; // Output channel, x, y, input channel.
     Input<Buffer<float, 1>> bias{"bias"};
     Output<Buffer<float, 4>> output{"output"};
     Func total{"total"};
@@ -58,6 +57,7 @@ struct ConvLayer : Generator<ConvLayer> {
     /// are copied ahead into shared memory.
     void staged() {
         constexpr TailStrategy masked = TailStrategy::GuardWithIf;
+        constexpr int depth = 8;
         Var yo("yo"), ty("ty"), piece("piece");
         RVar ko("ko"), ki("ki");
         output.tile(x, y, xo, yo, x, y, 20, 8, masked).reorder(c, x, y, xo, yo, n).gpu_blocks(xo, yo, n);
@@ -77,7 +77,7 @@ struct ConvLayer : Generator<ConvLayer> {
         samples.split(_0, _0, ci, 4).tile(_1, _2, xi, yi, 22, 10, masked).fuse(_0, xi, piece).fuse(piece, yi, piece);
         weights.split(_0, _0, ci, 4).fuse(_0, _1, piece).fuse(piece, _2, piece).fuse(piece, _3, piece);
         for (Func tile : {samples, weights}) {
-            tile.compute_at(total, ko).hoist_storage(output, xo).ring_buffer(stages.value()).vectorize(ci);
+            tile.compute_at(total, ko).hoist_storage(output, xo).ring_buffer(2).vectorize(ci);
             tile.split(piece, piece, tc, 16, masked)
                 .split(piece, piece, tx, 4, masked)
                 .split(piece, piece, ty, 4, masked);
@@ -119,8 +119,6 @@ Workload conv_layer() {
                              reference, {1e-4});
     app.sized = [](int width, int height) { return batch(width, height, 1); };
     app.cuda.variants.push_back(finalist("conv_layer", "staged", true));
-    app.cuda.variants.push_back(finalist("conv_layer", "staged", true, {{"depth", "4"}, {"stages", "3"}}));
-    app.cuda.variants.push_back(finalist("conv_layer", "staged", true, {{"depth", "16"}}));
     app.layout = Layout::Features;
     app.emulated_sizes = {{6, 3}};
     return app;

@@ -10,15 +10,11 @@ using namespace Halide;
 
 constexpr float fresh = 0.1f; // The weight of each new sample.
 
-enum class Plan { Usual, Strips, Scan, ScannedStrips };
+enum class Plan { Usual, Strips, Scan };
 
 struct IirBlur : Generator<IirBlur> {
-    GeneratorParam<Plan> plan{"plan",
-                              Plan::Usual,
-                              {{"usual", Plan::Usual},
-                               {"strips", Plan::Strips},
-                               {"scan", Plan::Scan},
-                               {"scanned_strips", Plan::ScannedStrips}}};
+    GeneratorParam<Plan> plan{
+        "plan", Plan::Usual, {{"usual", Plan::Usual}, {"strips", Plan::Strips}, {"scan", Plan::Scan}}};
     GeneratorParam<int> columns{"columns", 32}, steps{"steps", 32}; // Of a block; and that a thread takes at once.
     Input<Buffer<float, 3>> input{"input"};
     Output<Buffer<float, 3>> output{"output"};
@@ -51,30 +47,27 @@ struct IirBlur : Generator<IirBlur> {
 
     /// With strips, a block keeps its whole columns in shared memory, which limits their height.
     void on_gpu(Func column, Func turned, const RVar &step) {
-        const bool has_strips = plan == Plan::Strips || plan == Plan::ScannedStrips;
-        const int scanners = 512 / columns;
-        if (has_strips) {
-            const int rows = plan == Plan::Strips ? 32 : scanners;
-            turned.split(y, y, yi, columns)
-                .split(x, x, xi, rows)
-                .reorder(x, yi, xi, y)
-                .gpu_threads(yi, xi)
-                .gpu_blocks(y, c);
-            column.compute_at(turned, y);
-        } else {
+        constexpr int rows = 32;
+        if (plan == Plan::Usual) {
             turned.tile(x, y, xi, yi, 16, 16).gpu_threads(xi, yi).gpu_blocks(x, y, c);
             column.compute_root();
+        } else {
+            Var lane("lane");
+            turned.split(y, y, yi, columns).split(x, x, lane, plan == Plan::Scan ? 4 : 1).split(x, x, xi, rows);
+            turned.reorder(lane, x, yi, xi, y).gpu_threads(yi, xi).gpu_blocks(y, c);
+            if (plan == Plan::Scan) turned.vectorize(lane);
+            column.compute_at(turned, y);
         }
         for (int i = 0; i < 3; i++) {
             Stage stage = column.update(i);
             stage.split(x, xo, xi, columns, TailStrategy::GuardWithIf).gpu_threads(xi);
-            if (!has_strips) stage.gpu_blocks(xo, c);
+            if (plan == Plan::Usual) stage.gpu_blocks(xo, c);
             if (i == 0) continue;
             RVar tile("tile"), thread("thread"), point("point");
             stage.split(step, tile, point, steps).unroll(point);
 #ifdef APPS_HAVE_HEDDLE
-            if (plan == Plan::Scan || plan == Plan::ScannedStrips)
-                stage.scan().split(tile, tile, thread, scanners).reorder(point, xi, thread, tile).gpu_threads(thread);
+            if (plan == Plan::Scan)
+                stage.scan().split(tile, tile, thread, rows).reorder(point, xi, thread, tile).gpu_threads(thread);
 #endif
         }
     }
@@ -114,11 +107,8 @@ Setting sized(int width, int height) {
 
 Workload iir_blur() {
     Workload app = image_app("iir_blur", sized, 1536, 2560, reference, {1e-5});
-    app.cuda.variants.push_back(finalist("iir_blur", "strips", false, {{"columns", "4"}, {"steps", "32"}}));
-    app.cuda.variants.push_back(finalist("iir_blur", "scan", true, {{"columns", "32"}, {"steps", "16"}}));
-    app.cuda.variants.push_back(finalist("iir_blur", "scan", true, {{"columns", "16"}, {"steps", "16"}}));
-    app.cuda.variants.push_back(finalist("iir_blur", "scanned_strips", true, {{"columns", "8"}, {"steps", "25"}}));
-    app.cuda.variants.push_back(finalist("iir_blur", "scanned_strips", true, {{"columns", "16"}, {"steps", "25"}}));
+    app.cuda.variants.push_back(finalist("iir_blur", "strips", false, {{"columns", "4"}}));
+    app.cuda.variants.push_back(finalist("iir_blur", "scan", true, {{"columns", "4"}, {"steps", "27"}}));
     return app;
 }
 

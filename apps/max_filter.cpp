@@ -59,13 +59,10 @@ struct MaxFilter : Generator<MaxFilter> {
     /// Heddle's own, since it takes more than 48 KB of shared memory: one kernel, with the longer runs staged there.
     void staged() {
         constexpr int threads = 8;
-        Var tx("tx"), ty("ty");
-        output.tile(x, y, xi, yi, 76, 64)
-            .gpu_blocks(x, y, c)
-            .fuse(xi, yi, xi)
-            .split(xi, xi, tx, 128)
-            .split(xi, xi, ty, threads);
-        output.reorder(xi, tx, ty).gpu_threads(tx, ty);
+        Var tx("tx"), ty("ty"), point("point");
+        // Neighbours in a row share many of their reads. An odd number of them keeps threads in different banks.
+        output.tile(x, y, xi, yi, 75, 68).gpu_blocks(x, y, c).split(xi, xi, point, 5).unroll(point).fuse(xi, yi, xi);
+        output.split(xi, xi, tx, 128).split(xi, xi, ty, threads).reorder(point, xi, tx, ty).gpu_threads(tx, ty);
         for (int i = 2; i <= doublings; i++)
             runs[i]
                 .compute_at(output, x)

@@ -14,13 +14,11 @@ using namespace Halide;
 constexpr int patch = 7, search = 7;
 constexpr float sigma = 0.12f, falloff = -1 / (sigma * sigma * patch * patch);
 
-enum class Plan { Usual, Columns, Registers, Lanes };
+enum class Plan { Usual, Columns, Lanes };
 
 struct NlMeans : Generator<NlMeans> {
     GeneratorParam<Plan> plan{
-        "plan",
-        Plan::Usual,
-        {{"usual", Plan::Usual}, {"columns", Plan::Columns}, {"registers", Plan::Registers}, {"lanes", Plan::Lanes}}};
+        "plan", Plan::Usual, {{"usual", Plan::Usual}, {"columns", Plan::Columns}, {"lanes", Plan::Lanes}}};
     GeneratorParam<int> rows{"rows", 8}; // Of a thread's column.
     Input<Buffer<float, 3>> input{"input"};
     Output<Buffer<float, 3>> output{"output"};
@@ -89,7 +87,7 @@ struct NlMeans : Generator<NlMeans> {
             .split(y, y, ty, warps, TailStrategy::GuardWithIf);
         extended.reorder(c, x, y, xi, ty).unroll(c).gpu_threads(xi, ty);
         sums.compute_at(output, has_lanes ? ty : x).update().unroll(c);
-        if (plan != Plan::Columns) sums.store_in(MemoryType::Register);
+        if (has_lanes) sums.store_in(MemoryType::Register);
         down.compute_at(sums, offset.x);
         for (Stage stage : {Stage(sums), sums.update(), Stage(down)}) {
             stage.split(y, ty, yi, rows, TailStrategy::GuardWithIf).unroll(yi);
@@ -142,11 +140,8 @@ Setting sized(int width, int height) {
 
 Workload nl_means() {
     Workload app = image_app("nl_means", sized, 1536, 2560, reference, {1e-4});
-    for (const char *rows : {"4", "8"}) {
-        app.cuda.variants.push_back(finalist("nl_means", "columns", false, {{"rows", rows}}));
-        app.cuda.variants.push_back(finalist("nl_means", "registers", true, {{"rows", rows}}));
-        app.cuda.variants.push_back(finalist("nl_means", "lanes", true, {{"rows", rows}}));
-    }
+    app.cuda.variants.push_back(finalist("nl_means", "columns"));
+    app.cuda.variants.push_back(finalist("nl_means", "lanes", true, {{"rows", "4"}}));
     app.emulated_sizes = {{29, 11}};
     return app;
 }

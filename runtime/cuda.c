@@ -16,6 +16,7 @@ enum { MAX_DEVICES = 64, MAX_ORDINALS = 256, DEFAULT_SHARED_BYTES = 48 << 10 };
 #define DECLARE(symbol, ...) cuda_result (*symbol)(__VA_ARGS__); // NOLINT(bugprone-macro-parentheses)
 static struct {
     CUDA_FUNCTIONS(DECLARE)
+    CUDA_LATER_FUNCTIONS(DECLARE)
 } driver;
 
 /// Opened once, and kept until the process ends or an adopted context is forgotten.
@@ -50,6 +51,7 @@ static void open_driver(void) {
         snprintf(driver_problem, sizeof driver_problem, "it lacks %s, so is older than CUDA 11.2", missing);
         return;
     }
+    CUDA_LATER_FUNCTIONS(LOAD)
     cuda_result result = driver.cuInit(0);
     if (!result) result = driver.cuDeviceGetCount(&gpu_count);
     if (result) snprintf(driver_problem, sizeof driver_problem, "starting it gave %s", error_name(result));
@@ -386,6 +388,22 @@ static int launch(heddle_context *context, void *kernel, const heddle_device_lau
     return check(context, leave(in), "launch the kernel for ", shape->name);
 }
 
+static int make_tile_map(heddle_context *context, void *map, uint64_t address, int64_t stride, int32_t element_bytes,
+                         int32_t rows) {
+    const int status = ensure_open(context);
+    if (status) return status;
+    // Loading the kernel will say that it is not for this device or driver.
+    if (!driver.cuTensorMapEncodeTiled || gpus[context->device_ordinal].limits.capability < 90) return HEDDLE_OK;
+    // The kernel keeps within the buffer, so the matrix has all the rows that a 32-bit offset can reach.
+    const uint64_t extents[] = {stride, INT32_MAX / stride + rows}, stride_bytes = stride * element_bytes;
+    const uint32_t tile[] = {128 / element_bytes, rows}, steps[] = {1, 1};
+    visit in = enter(context);
+    CALL(in, cuTensorMapEncodeTiled, map,
+         element_bytes == 1 ? CUDA_TENSOR_MAP_DATA_TYPE_UINT8 : CUDA_TENSOR_MAP_DATA_TYPE_UINT16, 2, (void *)address,
+         extents, &stride_bytes, tile, steps, 0, CUDA_TENSOR_MAP_SWIZZLE_128B, CUDA_TENSOR_MAP_L2_PROMOTION_L2_128B, 0);
+    return check(context, leave(in), "describe a buffer to the bulk copy engine", "");
+}
+
 static void *stamp(heddle_context *context) {
     if (!if_open(context)) return NULL;
     visit in = enter(context);
@@ -450,6 +468,7 @@ const heddle_device_interface *heddle_cuda_interface(void) {
         .stamp = stamp,
         .nanoseconds_between = nanoseconds_between,
         .launch = launch,
+        .make_tile_map = make_tile_map,
     };
     return &cuda;
 }

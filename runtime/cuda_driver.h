@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 typedef unsigned cuda_result;
 typedef unsigned long long cuda_address;
@@ -13,6 +14,7 @@ typedef struct CUmod_st *cuda_module;
 typedef struct CUfunc_st *cuda_function;
 typedef struct CUmemPoolHandle_st *cuda_pool;
 struct CUmemPoolProps_st;
+struct CUtensorMap_st;
 
 /// The layout of CUmemPoolProps_st.
 typedef struct {
@@ -44,7 +46,11 @@ typedef struct {
     X(MEM_ALLOCATION_TYPE_PINNED, 1)                                                                                   \
     X(MEM_LOCATION_TYPE_DEVICE, 1)                                                                                     \
     X(POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)                                                                             \
-    X(POINTER_ATTRIBUTE_MEMORY_TYPE, 2)
+    X(POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                                                                                \
+    X(TENSOR_MAP_DATA_TYPE_UINT8, 0)                                                                                   \
+    X(TENSOR_MAP_DATA_TYPE_UINT16, 1)                                                                                  \
+    X(TENSOR_MAP_L2_PROMOTION_L2_128B, 2)                                                                              \
+    X(TENSOR_MAP_SWIZZLE_128B, 3)
 
 #define DECLARE_CONSTANT(name, value) CUDA_##name = (value),
 enum { CUDA_CONSTANTS(DECLARE_CONSTANT) CUDA_OUT_OF_MEMORY = 2 };
@@ -92,3 +98,8 @@ enum { CUDA_CONSTANTS(DECLARE_CONSTANT) CUDA_OUT_OF_MEMORY = 2 };
     X(cuFuncSetAttribute, cuda_function, unsigned, int)                                                                \
     X(cuLaunchKernel, cuda_function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,             \
       cuda_stream, void **, void **)
+
+/// Those that only some kernels need, from CUDA 12.0 on.
+#define CUDA_LATER_FUNCTIONS(X)                                                                                        \
+    X(cuTensorMapEncodeTiled, struct CUtensorMap_st *, unsigned, uint32_t, void *, const uint64_t *, const uint64_t *, \
+      const uint32_t *, const uint32_t *, unsigned, unsigned, unsigned, unsigned)

@@ -108,6 +108,14 @@ static uint32_t piece(int64_t remaining, int32_t limit) {
     return (uint32_t)(remaining < limit ? remaining : limit);
 }
 
+int heddle_rt_make_tile_map(heddle_context *context, void *map, uint64_t address, int64_t stride, int32_t element_bytes,
+                            int32_t rows) {
+    context = context_or_default(context);
+    const heddle_device_interface *device = device_of(context);
+    if (!device->make_tile_map || !address || stride < 128 / element_bytes || stride > INT32_MAX) return HEDDLE_OK;
+    return device->make_tile_map(context, map, address, stride, element_bytes, rows);
+}
+
 int heddle_rt_launch(heddle_context *context, heddle_rt_kernel *kernel, const int64_t *shape, void **parameters) {
     for (int i = 0; i < 6; ++i)
         if (shape[i] <= 0) return HEDDLE_OK;

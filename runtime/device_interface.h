@@ -64,6 +64,10 @@ struct heddle_device_interface {
     void *(*stamp)(heddle_context *context);
     /// Waits for `to`, and frees both, either of which may be null. Negative if the time is not known.
     int64_t (*nanoseconds_between)(heddle_context *context, void *from, void *to);
+
+    /// As heddle_rt_make_tile_map, for a stride that is valid. Null for a device that reads no maps.
+    int (*make_tile_map)(heddle_context *context, void *map, uint64_t address, int64_t stride, int32_t element_bytes,
+                         int32_t rows);
 };
 
 /// Records a message (printf's format) for heddle_last_error(), tells the context's handler, and returns `status`.

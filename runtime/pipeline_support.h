@@ -129,6 +129,11 @@ typedef struct heddle_rt_kernel {
 HEDDLE_API int heddle_rt_launch(heddle_context *context, heddle_rt_kernel *kernel, const int64_t *shape,
                                 void **parameters);
 
+/// Fills the 128 bytes of a kernel's parameter that let it copy tiles of `rows` rows of 128 bytes, from the matrix at
+/// `address` whose rows are `stride` elements apart. The kernel must not use it if a row is shorter than a tile's.
+HEDDLE_API int heddle_rt_make_tile_map(heddle_context *context, void *map, uint64_t address, int64_t stride,
+                                       int32_t element_bytes, int32_t rows);
+
 /// Unloads the module from every device, and resets it and its kernels. No call may be using it.
 HEDDLE_API void heddle_rt_release_module(heddle_rt_module *module);
 

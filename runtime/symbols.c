@@ -38,6 +38,7 @@ static const struct {
     SYMBOL(heddle_rt_launch),
     SYMBOL(heddle_rt_leave_extern),
     SYMBOL(heddle_rt_lock),
+    SYMBOL(heddle_rt_make_tile_map),
     SYMBOL(heddle_rt_memo_fetch),
     SYMBOL(heddle_rt_memo_hash),
     SYMBOL(heddle_rt_memo_keep),

@@ -80,10 +80,8 @@ Workload conv_half() {
     Workload app{"conv_half", {},    batch(100, 80, 5), [](int width, int height) { return batch(width, height, 1); },
                  reference,   {1e-3}};
     app.cuda.peers = {"cudnn"};
-    app.cuda.variants = {variant("8x16x3", &ConvHalf::on_matrix_units, 8, 16, 3),
-                         variant("16x16x4", &ConvHalf::on_matrix_units, 16, 16, 4),
-                         variant("4x16x3", &ConvHalf::on_matrix_units, 4, 16, 3),
-                         variant("12x16x4", &ConvHalf::on_matrix_units, 12, 16, 4)};
+    app.cuda.variants = {variant("4x16x3", &ConvHalf::on_matrix_units, 4, 16, 3),
+                         variant("8x16x3", &ConvHalf::on_matrix_units, 8, 16, 3)};
     app.emulated_sizes = {{6, 3}};
     return app;
 }

@@ -37,28 +37,28 @@ struct Matmul {
         return program;
     }
 
-    /// 16 by 16 threads keep their sums in registers, while tiles of both operands pass through shared memory.
-    Program in_registers(int columns, int rows, int depth, int stages) {
+    /// 16 by 16 threads keep squares of 4 by 4 sums in registers, while tiles of both operands pass through shared
+    /// memory.
+    Program in_registers(int columns, int rows, int stages) {
+        constexpr TailStrategy masked = TailStrategy::GuardWithIf;
+        constexpr int depth = 16;
+        Var row("row");
         make_blocks(columns, rows);
         sums.compute_at(output, yi).store_in(MemoryType::Register);
         for (Stage stage : {Stage(output), Stage(sums), sums.update()}) {
-            stage.split(x, x, xi, 4, TailStrategy::GuardWithIf).split(x, x, tx, 16, TailStrategy::GuardWithIf);
-            stage.split(y, y, ty, 16, TailStrategy::GuardWithIf).reorder(xi, x, y, tx, ty);
-            stage.vectorize(xi).unroll(x).unroll(y).gpu_threads(tx, ty);
+            stage.tile(x, y, x, y, xi, row, 4, 4, masked).tile(x, y, x, y, tx, ty, 16, 16, masked);
+            stage.reorder(xi, x, row, y, tx, ty).vectorize(xi).unroll(x).unroll(row).unroll(y).gpu_threads(tx, ty);
         }
-        sums.update().split(k, ko, ki, depth).reorder(xi, x, y, ki, tx, ty, ko).unroll(ki);
-        stage_tile(a.in(), depth, rows, stages);
-        stage_tile(b.in(), columns, depth, stages);
-        return program;
-    }
+        sums.update().split(k, ko, ki, depth).reorder(xi, x, row, y, ki, tx, ty, ko).unroll(ki);
 
-    void stage_tile(Func tile, int width, int height, int stages) {
-        tile.compute_at(sums, ko).hoist_storage(output, yi).ring_buffer(stages);
-        tile.tile(_0, _1, x, y, width, height, TailStrategy::GuardWithIf)
-            .split(x, x, xi, 4)
-            .vectorize(xi)
-            .fuse(x, y, x);
-        tile.split(x, x, tx, 16).split(x, x, ty, 16).reorder(x, tx, ty).unroll(x).gpu_threads(tx, ty);
+        Func left = a.in(), right = b.in();
+        for (Func tile : {left, right}) tile.compute_at(sums, ko).hoist_storage(output, yi).ring_buffer(stages);
+        // Transposed on the way, so that a thread's rows are one load; and padded against bank conflicts.
+        left.reorder_storage(_1, _0).bound_storage(_1, rows + 4).tile(_0, _1, x, y, depth, rows, masked);
+        left.tile(x, y, x, y, tx, ty, 16, 16).reorder(x, y, tx, ty).unroll(x).unroll(y).gpu_threads(tx, ty);
+        right.tile(_0, _1, x, y, columns, depth, masked).split(x, x, xi, 4).vectorize(xi).fuse(x, y, x);
+        right.split(x, x, tx, 16).split(x, x, ty, 16).reorder(x, tx, ty).unroll(x).gpu_threads(tx, ty);
+        return program;
     }
 
     /// Each task copies a panel of b, and takes it down all of a with a patch of sums in registers.
@@ -104,31 +104,13 @@ Workload matmul(const std::string &name, Type type, bool is_layer, int size) {
                  reference,
                  is_half ? Tolerance{1e-3, 4} : Tolerance{1e-4, 16}};
     if (!is_layer) app.cuda.peers = {"cublas"};
-    auto add = [&](std::initializer_list<int> sizes, const std::function<Program(Matmul &, const int *)> &schedule) {
-        std::string label;
-        for (const int each : sizes) label += (label.empty() ? "" : "x") + std::to_string(each);
-        app.cuda.variants.push_back({label,
-                                     [=, sizes = std::vector(sizes)](const Target &) {
-                                         Matmul made(type, is_layer);
-                                         return schedule(made, sizes.data());
-                                     },
-                                     true});
+    // A small product needs small tiles to fill the device.
+    const int columns = size > 1024 ? 256 : 128, rows = columns / 2;
+    const auto build = [=](const Target &) {
+        Matmul made(type, is_layer);
+        return is_half ? made.on_matrix_units(columns, rows, size > 1024 ? 4 : 6) : made.in_registers(columns, rows, 3);
     };
-    auto on_units = [](Matmul &m, const int *s) { return m.on_matrix_units(s[0], s[1], s[2]); };
-    auto in_registers = [](Matmul &m, const int *s) { return m.in_registers(s[0], s[1], s[2], s[3]); };
-    if (is_half) {
-        if (size <= 1024) add({128, 64, 6}, on_units);
-        for (auto sizes : {std::initializer_list<int>{256, 128, 4}, {256, 128, 3}, {128, 256, 4}, {128, 128, 3}})
-            add(sizes, on_units);
-    } else {
-        if (size <= 1024) add({128, 64, 32, 3}, in_registers);
-        for (auto sizes : {std::initializer_list<int>{256, 128, 16, 3},
-                           {256, 128, 8, 4},
-                           {128, 256, 16, 3},
-                           {128, 128, 16, 3},
-                           {128, 128, 32, 2}})
-            add(sizes, in_registers);
-    }
+    app.cuda.variants = {{"usual", build, true}};
     app.emulated_sizes = {{5, 3}, {136, 72}};
     return app;
 }

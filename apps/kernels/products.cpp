@@ -3,6 +3,7 @@
 #include "common/parallel.h"
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 
 namespace apps {
@@ -10,7 +11,7 @@ namespace apps {
 namespace {
 
 constexpr size_t strip = 8, band = 8;
-using Strip = double __attribute__((vector_size(strip * sizeof(double)), aligned(sizeof(double))));
+using Strip = double __attribute__((vector_size(strip * sizeof(double))));
 
 /// In vectors, so that the largest products are checked in seconds.
 #ifdef __x86_64__
@@ -19,9 +20,10 @@ __attribute__((target_clones("avx512f", "avx2", "default")))
 void sum_band(const double *rows, const double *panel, size_t depth, double *totals) {
     Strip sums[band] = {};
     for (size_t k = 0; k < depth; k++) {
+        Strip samples;
+        std::memcpy(&samples, panel + k * strip, sizeof samples);
 #pragma GCC unroll 8
-        for (size_t i = 0; i < band; i++)
-            sums[i] += rows[k * band + i] * *reinterpret_cast<const Strip *>(panel + k * strip);
+        for (size_t i = 0; i < band; i++) sums[i] += rows[k * band + i] * samples;
     }
     for (size_t i = 0; i < band * strip; i++) totals[i] = sums[i / strip][i % strip];
 }

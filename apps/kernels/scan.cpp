@@ -57,9 +57,7 @@ Setting sized(int width, int height) {
 Workload scan() {
     Setting cuda = sized(1 << 14, 1 << 14);
     cuda.peers = {"torch", "copy"};
-    cuda.variants = {variant("8x8", &RunningSum::by_warps, 8, 8),   variant("8x4", &RunningSum::by_warps, 8, 4),
-                     variant("4x8", &RunningSum::by_warps, 4, 8),   variant("16x4", &RunningSum::by_warps, 16, 4),
-                     variant("16x8", &RunningSum::by_warps, 16, 8), variant("4x16", &RunningSum::by_warps, 4, 16)};
+    cuda.variants = {variant("4x16", &RunningSum::by_warps, 4, 16), variant("8x8", &RunningSum::by_warps, 8, 8)};
     return {"scan", {}, cuda, sized, reference, {1e-5}};
 }
 

@@ -85,6 +85,14 @@ struct PendingStores {
     std::map<int64_t, Element> elements;
 };
 
+/// What tells the bulk copy engine the shape of a source and of its tiles. It is a kernel's parameter.
+struct TileMap {
+    const ir::Buffer *source;
+    Expr stride;
+    int rows;
+    Binding address;
+};
+
 /// Which of a node's values is wanted.
 struct Form {
     bool low_half = false;  ///< An index modulo 2^32.
@@ -111,6 +119,7 @@ public:
     /// The address of offset 0.
     llvm::DenseMap<const ir::Buffer *, Binding> bases;
     llvm::DenseMap<const ir::Buffer *, int64_t> stack_sizes; ///< In elements.
+    std::vector<TileMap> tile_maps;                          ///< Of the launch.
     Shape shape;
     Value *mask = nullptr; ///< Of the vector Ifs around the statement; at least one lane is set.
     std::vector<PendingStores> pending;

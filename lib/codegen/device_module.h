@@ -35,7 +35,8 @@
 //
 // Inline assembly stands only in blocks that are reached when `hardware_test_name`, `i1()`, gives true; the other arm,
 // if there is one, does the same work. choose_hardware() settles the test. A store with `staged_metadata` may become
-// an asynchronous copy. A mailbox is read by monotonic atomic loads, in a loop.
+// an asynchronous copy. A mailbox is read by monotonic atomic loads, in a loop. A byval parameter is a tensor map,
+// which only such assembly uses.
 #pragma once
 
 namespace llvm {

@@ -1,7 +1,9 @@
 // A Launch becomes a kernel in the device module, and a call of the runtime in the host module.
+#include "codegen/bulk_copies.h"
 #include "codegen/codegen.h"
 #include "codegen/control.h"
 #include "codegen/device_module.h"
+#include "codegen/llvm_versions.h"
 #include "codegen/memory.h"
 #include "codegen/statements.h"
 #include "codegen/values.h"
@@ -70,6 +72,11 @@ llvm::Function *give_parameters(llvm::Function *draft, llvm::ArrayRef<Value *> p
     return kernel;
 }
 
+/// It is passed by value, from where it is.
+bool is_tile_map(const Context &cx, const Value *argument) {
+    return llvm::any_of(cx.tile_maps, [&](const TileMap &map) { return map.address.value == argument; });
+}
+
 struct Kernel {
     std::string symbol;
     bool takes_block_base;
@@ -118,7 +125,11 @@ Kernel emit_kernel(Context &cx, const ir::Launch &launch) {
                            placeholders.size(), max_kernel_parameters),
                "Split it into several kernels with compute_root(), or pass the scalars in a buffer.");
     }
-    set_attributes(*give_parameters(draft, placeholders, kernel.symbol), launch, frame);
+    llvm::Function *function = give_parameters(draft, placeholders, kernel.symbol);
+    set_attributes(*function, launch, frame);
+    for (llvm::Argument &parameter : function->args())
+        if (is_tile_map(cx, kernel.arguments[parameter.getArgNo()]))
+            declare_constant_bytes(parameter, tile_map_bytes, tile_map_alignment);
     return kernel;
 }
 
@@ -149,6 +160,7 @@ void emit_launch(Context &cx, const ir::Launch &launch) {
     for (Expr count : launch.blocks) slots.push_back(evaluate(cx, count));
     for (Expr count : launch.threads) slots.push_back(evaluate(cx, count));
     slots.push_back(launch.shared_bytes ? evaluate(cx, launch.shared_bytes) : b.getInt64(0));
+    make_tile_maps(cx, launch);
     const Kernel kernel = emit_kernel(cx, launch);
 
     // The shape, then the arguments, then a pointer to each.
@@ -156,7 +168,9 @@ void emit_launch(Context &cx, const ir::Launch &launch) {
     const auto count = static_cast<int64_t>(kernel.arguments.size());
     Value *memory = pass_in_memory(cx, {});
     llvm::append_range(slots, kernel.arguments);
-    for (int64_t i = 0; i < count; i++) slots.push_back(b.byte_offset(memory, 8 * (first_argument + i)));
+    for (int64_t i = 0; i < count; i++)
+        slots.push_back(is_tile_map(cx, kernel.arguments[i]) ? kernel.arguments[i]
+                                                             : b.byte_offset(memory, 8 * (first_argument + i)));
     pass_in_memory(cx, slots);
     call_runtime_or_leave(
         cx, "heddle_rt_launch",

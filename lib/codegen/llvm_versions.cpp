@@ -108,4 +108,27 @@ llvm::Pass *create_dead_store_elimination() {
 
 #endif
 
+void declare_constant_bytes(llvm::Argument &parameter, uint64_t bytes, uint64_t alignment) {
+    llvm::LLVMContext &context = parameter.getContext();
+    parameter.addAttr(
+        llvm::Attribute::getWithByValType(context, llvm::ArrayType::get(llvm::Type::getInt8Ty(context), bytes)));
+    parameter.addAttr(llvm::Attribute::getWithAlignment(context, llvm::Align(alignment)));
+#if LLVM_VERSION_MAJOR >= 22
+    parameter.addAttr(llvm::Attribute::get(context, "nvvm.grid_constant"));
+#else
+    // One entry lists all of a kernel's.
+    std::vector<llvm::Metadata *> numbers;
+    llvm::Function *kernel = parameter.getParent();
+    for (const llvm::Argument &each : kernel->args())
+        if (each.hasByValAttr())
+            numbers.push_back(llvm::ConstantAsMetadata::get(
+                llvm::ConstantInt::get(llvm::Type::getInt32Ty(context), each.getArgNo() + 1)));
+    llvm::MDNode *entry =
+        llvm::MDNode::get(context, {llvm::ValueAsMetadata::get(kernel), llvm::MDString::get(context, "grid_constant"),
+                                    llvm::MDNode::get(context, numbers)});
+    llvm::NamedMDNode *entries = kernel->getParent()->getOrInsertNamedMetadata("nvvm.annotations");
+    numbers.size() == 1 ? entries->addOperand(entry) : entries->setOperand(entries->getNumOperands() - 1, entry);
+#endif
+}
+
 } // namespace heddle::codegen

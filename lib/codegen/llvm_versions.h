@@ -40,6 +40,9 @@ llvm::Attribute not_captured(llvm::LLVMContext &context);
 /// `kind` is reqntid or maxntid.
 void declare_threads(llvm::Function &kernel, const std::string &kind, llvm::ArrayRef<int64_t> counts);
 
+/// Makes a kernel's pointer stand for bytes that are passed by value, and are read where they are.
+void declare_constant_bytes(llvm::Argument &parameter, uint64_t bytes, uint64_t alignment);
+
 /// Vectors of `least_bits` stay whole.
 llvm::Pass *create_scalarizer(unsigned least_bits);
 llvm::Pass *create_dead_store_elimination();

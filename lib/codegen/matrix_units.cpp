@@ -18,12 +18,6 @@ namespace {
 using Values = llvm::SmallVector<Value *, 4>;
 using Operand = ir::MatrixProduct::Operand;
 
-void on_hardware(Context &cx, Emit real, Emit emulated = nullptr) {
-    flush_stores(cx);
-    branch(cx, cx.b.call_external(hardware_test_name, cx.b.getInt1Ty(), {}), real, emulated);
-    cx.forget_loads();
-}
-
 /// "{$4, $5}"
 std::string registers(size_t first, size_t count) {
     std::vector<std::string> names;
@@ -45,10 +39,6 @@ void update_sums(Context &cx, const ir::Buffer *sums, llvm::function_ref<void(ll
     for (auto [i, value] : llvm::enumerate(values)) value = b.CreateLoad(b.memory_type(sums->type), place(i));
     work(values);
     for (auto [i, value] : llvm::enumerate(values)) b.CreateStore(value, place(i));
-}
-
-Value *shared_address(Context &cx, const ir::Buffer *tiles, Expr offset) {
-    return cx.b.CreatePtrToInt(address_of(cx, tiles, offset).pointer, cx.b.getInt32Ty());
 }
 
 /// A tile with the 128-byte swizzle, whose groups of eight rows are 1,024 bytes apart.
@@ -108,6 +98,16 @@ void by_warps(Context &cx, const ir::MatrixProduct &product, llvm::MutableArrayR
 }
 
 } // namespace
+
+void on_hardware(Context &cx, Emit real, Emit emulated) {
+    flush_stores(cx);
+    branch(cx, cx.b.call_external(hardware_test_name, cx.b.getInt1Ty(), {}), real, emulated);
+    cx.forget_loads();
+}
+
+Value *shared_address(Context &cx, const ir::Buffer *tiles, Expr offset) {
+    return cx.b.CreatePtrToInt(address_of(cx, tiles, offset).pointer, cx.b.getInt32Ty());
+}
 
 void emit_matrix_product(Context &cx, const ir::MatrixProduct &product) {
     on_hardware(

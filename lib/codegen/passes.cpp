@@ -3,6 +3,7 @@
 
 #include "codegen/deep_stack.h"
 #include "codegen/llvm_versions.h"
+#include "codegen/narrow_sums.h"
 #include "codegen/strided_loads.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -104,6 +105,7 @@ void run_passes(llvm::Module &module, llvm::TargetMachine &machine) {
     passes.add(llvm::createCFGSimplificationPass());
     run_with_room(passes, module);
     if (triple_of(module).isX86()) llvm::for_each(module, pad_frozen_vectors);
+    if (triple_of(module).isNVPTX()) llvm::for_each(module, widen_narrow_sums);
 }
 
 } // namespace heddle::codegen

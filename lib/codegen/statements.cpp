@@ -1,6 +1,7 @@
 #include "codegen/statements.h"
 
 #include "arith/build.h"
+#include "codegen/bulk_copies.h"
 #include "codegen/control.h"
 #include "codegen/matrix_units.h"
 #include "codegen/memory.h"
@@ -180,6 +181,14 @@ void emit(Context &cx, const ir::Barrier &) {
 
 void emit(Context &cx, const ir::Await &await) {
     emit_await(cx, await);
+}
+
+void emit(Context &cx, const ir::BulkCopy &copy) {
+    emit_bulk_copy(cx, copy);
+}
+
+void emit(Context &cx, const ir::BulkSignal &signal) {
+    emit_bulk_signal(cx, signal);
 }
 
 void emit(Context &cx, const ir::MatrixProduct &product) {

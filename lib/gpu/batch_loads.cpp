@@ -1,6 +1,7 @@
 #include "gpu/batch_loads.h"
 
 #include "arith/build.h"
+#include "arith/linear.h"
 #include "arith/prover.h"
 #include "arith/rewrite.h"
 #include "ir/walk.h"
@@ -18,6 +19,21 @@ constexpr size_t most_loads = 64, most_stores = 64;
 
 bool is_global(const Buffer *buffer) {
     return buffer->memory != Memory::Stack && buffer->memory != Memory::Shared;
+}
+
+/// (y + 1) * s - y * s  ->  s, which the normal form leaves as two atoms.
+Expr multiplied_out(Expr sum) {
+    const Linear terms(sum);
+    Expr result = sum.arena().index(terms.constant);
+    for (const Term &term : terms.terms) {
+        Expr atom = term.atom;
+        if (atom.op() == Op::Mul) {
+            const int64_t a = Linear(atom[0]).constant, b = Linear(atom[1]).constant;
+            atom = (atom[0] - a) * (atom[1] - b) + (atom[0] - a) * b + atom[1] * a;
+        }
+        result = result + atom * term.coefficient;
+    }
+    return result;
 }
 
 class Batcher {
@@ -49,8 +65,9 @@ private:
 
     bool misses(Expr load, const Write &write) {
         if (write.buffer != load->buffer) return !write.buffer->may_alias || !load->buffer->may_alias;
-        return !write.offset->varies_in_time &&
-               (prover_.proves(lt(write.offset, load[0])) || prover_.proves(lt(load[0], write.offset)));
+        if (write.offset->varies_in_time) return false;
+        const Expr distance = multiplied_out(load[0] - write.offset);
+        return prover_.proves(le(1, distance)) || prover_.proves(le(distance, -1));
     }
 
     Stmt batch(llvm::ArrayRef<Stmt> stmts) {

@@ -154,6 +154,11 @@ private:
         line(fmt::format("await all but {} {}", await.pending,
                          await.what == Await::What::Copies ? "groups of copies" : "products"));
     }
+    void print(const BulkCopy &copy) { nested("bulk copy", copy.body); }
+    void print(const BulkSignal &signal) {
+        constexpr std::array texts{"open bulk copies", "end of bulk copies", "await bulk copies", "close bulk copies"};
+        line(texts[size_t(signal.what)]);
+    }
     void print(const MatrixProduct &product) {
         nested(product.by_warpgroups ? "matrix units, by warpgroups" : "matrix units, by warps", product.body);
     }

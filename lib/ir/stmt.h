@@ -144,6 +144,27 @@ struct MatrixProduct {
     Stmt body;
 };
 
+/// Has the bulk copy engine fill panels of 128-byte rows in `tiles`, swizzled, from `source` seen as a matrix. The copy
+/// has landed once `flag` has been waited for. `body` does the same with the block's threads.
+struct BulkCopy {
+    const Buffer *source, *tiles;
+    Expr stride; ///< Known on the host.
+    int rows, panels;
+    Expr column, row, to, flag, is_leader;
+    Stmt body;
+};
+
+/// Works on `count` 8-byte flags from that offset in `tiles`. In each round of a flag, copies start, the block says
+/// that they all have, and then waits for them.
+struct BulkSignal {
+    enum class What : uint8_t { Open, Started, Wait, Close };
+
+    What what;
+    const Buffer *tiles;
+    Expr flag, is_leader, round;
+    int count = 1;
+};
+
 /// A figure of one of Module::meters, which the running thread raises.
 struct Tally {
     enum class Figure : uint8_t { PointsComputed, PointsNeeded, PeakBytes };
@@ -200,7 +221,7 @@ struct Fork {
 
 struct StmtNode {
     std::variant<Block, For, If, Let, Store, AtomicUpdate, Allocate, Release, Acquire, Assert, Launch, Barrier, Produce,
-                 Invoke, Prefetch, Fork, Await, MatrixProduct>
+                 Invoke, Prefetch, Fork, Await, MatrixProduct, BulkCopy, BulkSignal>
         form;
 };
 

@@ -212,6 +212,13 @@ private:
 
     void check(const Await &) { check(Barrier{}); }
 
+    void check(const BulkSignal &) { check(Barrier{}); }
+
+    void check(const BulkCopy &copy) {
+        check(Barrier{});
+        check(copy.body);
+    }
+
     void check(const MatrixProduct &product) {
         check(Barrier{});
         check(product.body);

@@ -49,6 +49,10 @@ void each_expression(Form &form, Visit visit) {
     } else if constexpr (std::is_same_v<Plain, MatrixProduct>) {
         all(form.left.offsets);
         all(form.right.offsets);
+    } else if constexpr (std::is_same_v<Plain, BulkCopy>) {
+        for (auto *e : {&form.column, &form.row, &form.to, &form.flag, &form.is_leader}) visit(*e);
+    } else if constexpr (std::is_same_v<Plain, BulkSignal>) {
+        for (auto *e : {&form.flag, &form.is_leader, &form.round}) visit(*e);
     }
 }
 

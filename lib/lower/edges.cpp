@@ -16,8 +16,6 @@ using namespace ir;
 
 namespace {
 
-constexpr int64_t longest_tile_loop = 64;
-
 class EdgeFinder {
 public:
     EdgeFinder(llvm::ArrayRef<const Symbol *> counters, llvm::ArrayRef<const Symbol *> lanes, TypicalIteration &typical)

@@ -6,6 +6,8 @@
 
 namespace heddle::lower {
 
+inline constexpr int64_t longest_tile_loop = 64;
+
 struct Edge {
     ir::Expr node, steady_value;
     /// Says that `node` is `steady_value` in every iteration of the loops inside the body.

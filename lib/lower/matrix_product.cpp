@@ -4,6 +4,7 @@
 #include "arith/prover.h"
 #include "gpu/fragments.h"
 #include "ir/walk.h"
+#include "lower/bulk_source.h"
 #include "lower/pipeline.h"
 #include "plan/matrix_tiles.h"
 
@@ -47,14 +48,26 @@ public:
                                     int(left.tile.depth / left.tile.step()),
                                     fragments_.by_warpgroups,
                                     plain_product(left.tile, left_start, right.tile, right_start)};
-        const Stmt steps = software_pipeline({step_, step_count_, LoopKind::Serial, stages_,
-                                              block({fill(left, left_start), fill(right, right_start)}), make(product),
-                                              fragments_.by_warpgroups ? sums_ : nullptr});
+        // The bulk copies' flags follow the stages.
+        const bool has_bulk = left.bulk || right.bulk;
+        const Expr flags = arena_.index(stage_size * stages_), flag = flags + step_->expr % stages_ * flag_size();
+        auto signal = [&](BulkSignal::What what, Expr first, int count = 1) {
+            const Expr round = what == BulkSignal::What::Wait ? step_->expr / stages_ : arena_.index(0);
+            return has_bulk ? make(BulkSignal{what, tiles_, first, is_leader(), round, count}) : nullptr;
+        };
+        using enum BulkSignal::What;
+        const Stmt barrier = has_bulk ? make(Barrier{}) : nullptr;
+        const Stmt fills = block({fill(left, left_start, flag), fill(right, right_start, flag), signal(Started, flag)});
+        const Stmt steps =
+            block({barrier, signal(Open, flags, stages_),
+                   software_pipeline({step_, step_count_, LoopKind::Serial, stages_, fills, make(product),
+                                      fragments_.by_warpgroups ? sums_ : nullptr, signal(Wait, flag)}),
+                   barrier, signal(Close, flags, stages_), barrier});
         const Stmt clear = over_sums(LoopKind::Unrolled, [&](Expr slot, Expr, Expr) {
             return make(Store{{{sums_, slot, zero_of(arena_, sums_->type)}}});
         });
         const Stmt body =
-            block({clear, make(Allocate{tiles_, {arena_.index(stage_size * stages_)}, steps}), deliver()});
+            block({clear, make(Allocate{tiles_, {flags + has_bulk * stages_ * flag_size()}, steps}), deliver()});
         return builder_.wrap(loops_.take_front(tile_.first_step),
                              make(Allocate{sums_, {arena_.index(fragments_.count())}, body}), &kernel_, *nest_.stage);
     }
@@ -65,7 +78,12 @@ private:
         const Symbol *across;
         Expr value;
         std::vector<Expr> conditions;
+        const Symbol *along = nullptr, *down = nullptr; ///< Which of `across` and the depth a row of the tile follows.
+        std::optional<BulkSource> bulk;
     };
+
+    Expr is_leader() const { return le(fragments_.thread, 0); }
+    int64_t flag_size() const { return 8 / tiles_->type.bytes(); }
 
     Expr thread_number() const {
         const auto &index = kernel_.thread_index;
@@ -106,6 +124,10 @@ private:
             votes += is_dense_in(own->counter) - is_dense_in(tile_.depth->counter);
         }
         result.tile.is_transposed = votes > 0 && factor.type().bits == 16;
+        result.along = result.tile.is_transposed ? result.across : tile_.depth->counter;
+        result.down = result.tile.is_transposed ? tile_.depth->counter : result.across;
+        if (fragments_.by_warpgroups)
+            result.bulk = find_bulk_source(result.value, result.along, result.down, step_, builder_.plan.assumptions);
         return result;
     }
 
@@ -131,7 +153,7 @@ private:
     }
 
     /// Each thread takes a piece of every so many rows.
-    Stmt fill(const Operand &operand, Expr start) {
+    Stmt fill(const Operand &operand, Expr start, Expr flag) {
         const gpu::OperandTile &tile = operand.tile;
         const int64_t threads = (kernel_.threads[0] * kernel_.threads[1] * kernel_.threads[2])->value;
         const int64_t rows = tile.size() / tile.row_length(), rows_at_once = threads / gpu::pieces_in_row;
@@ -140,9 +162,7 @@ private:
         const Expr row = fragments_.thread / gpu::pieces_in_row + pass->expr * rows_at_once;
         const Expr piece = fragments_.thread % gpu::pieces_in_row;
         const Expr along = row / tile.panel_rows() * tile.row_length() + piece * tile.piece() + lane->expr;
-        Rewriter here =
-            substitution({{tile.is_transposed ? operand.across : tile_.depth->counter, along},
-                          {tile.is_transposed ? tile_.depth->counter : operand.across, row % tile.panel_rows()}});
+        Rewriter here = substitution({{operand.along, along}, {operand.down, row % tile.panel_rows()}});
         auto store = [&](Expr value) {
             return make(Store{{{tiles_, start + tile.offset_of_piece(row, piece) + lane->expr, value}}});
         };
@@ -154,9 +174,19 @@ private:
         const Stmt part_of_piece = repeat(
             lane, LoopKind::Serial, make(If{all_of(conditions, arena_), copy, store(zero_of(arena_, tiles_->type))}));
         const Stmt any_piece = make(If{throughout(conditions, lane), whole_piece, part_of_piece});
-        return make(If{throughout(operand.conditions, {operand.across, tile_.depth->counter}),
-                       repeat(pass, LoopKind::Unrolled, guard(lt(row, rows), whole_piece)),
-                       repeat(pass, LoopKind::Serial, guard(lt(row, rows), any_piece))});
+        Expr is_whole = throughout(operand.conditions, {operand.across, tile_.depth->counter});
+        Stmt whole = repeat(pass, LoopKind::Unrolled, guard(lt(row, rows), whole_piece));
+        if (const std::optional<BulkSource> &bulk = operand.bulk) {
+            // By the engine's own coordinates, so that the emulator checks them.
+            const Expr from = (bulk->row + row % tile.panel_rows()) * bulk->stride + bulk->column + along;
+            const Stmt each = store(convert(Op::Reinterpret, tiles_->type, load(bulk->buffer, from)));
+            is_whole = both(is_whole, bulk->is_valid);
+            whole = make(
+                BulkCopy{bulk->buffer, tiles_, bulk->stride, int(tile.panel_rows()), int(rows / tile.panel_rows()),
+                         bulk->column, bulk->row, start, flag, is_leader(),
+                         repeat(pass, LoopKind::Serial, guard(lt(row, rows), repeat(lane, LoopKind::Serial, each)))});
+        }
+        return make(If{is_whole, whole, repeat(pass, LoopKind::Serial, guard(lt(row, rows), any_piece))});
     }
 
     Stmt over_sums(LoopKind kind, llvm::function_ref<Stmt(Expr slot, Expr row, Expr column)> body, LoopKind pairs) {

@@ -70,6 +70,8 @@ public:
         if (loop && loop->kind == LoopKind::Vectorized)
             return policy == Partitioning::Never ? stmt : version_vector(stmt, context);
         if (loop && policy != Partitioning::Never && is_staging_loop(*loop)) return version_staging(*loop, context);
+        if (context.in_kernel && policy == Partitioning::Auto && context.copies_left > 1 && is_real_loop(stmt))
+            if (Stmt parts = peel_tail(*loop, context)) return parts;
         // A loop's edges stay where they are if the user says so, also in the vectors that it steps through.
         context.at_edge |= policy == Partitioning::Never;
         bool may_partition = policy == Partitioning::Auto ? !context.in_kernel && context.copies_left > 0
@@ -99,6 +101,11 @@ private:
             typical_.enter(launch.thread_index[axis], zero, launch.threads[axis]);
         }
         std::vector<Edge> edges = find_edges(launch.body, launch.block_index, launch.thread_index, typical_);
+        // A long loop peels its own tail. Tested for here, that would slow all blocks unless the loop's split divides.
+        llvm::erase_if(edges, [&](const Edge &edge) {
+            return edge.in_long_loop &&
+                   llvm::none_of(launch.block_index, [&](const Symbol *index) { return edge.node->depends_on(index); });
+        });
         for (Edge &edge : edges) edge.is_hot |= has_policy(Partitioning::Always);
         Prover prover;
         for (size_t axis = 0; axis < 3; axis++) prover.assume(lt(launch.block_index[axis]->expr, launch.blocks[axis]));
@@ -111,15 +118,38 @@ private:
         return make(launch);
     }
 
-    /// The whole block takes the same side, so the barriers may be copied.
-    Stmt version_staging(For loop, Context context) {
+    /// Of a long loop in a kernel, at the same iteration in all threads. Null if it has none.
+    Stmt peel_tail(const For &loop, Context context) {
+        if (loop.counter->expr->range.max < longest_tile_loop || contains<Await>(loop.body)) return nullptr;
         std::vector<Edge> edges = find_edges(loop.body, loop.counter, threads_, typical_);
+        llvm::erase_if(edges, [&](const Edge &edge) {
+            if (!edge.node->depends_on(loop.counter)) return true;
+            const Solution steady = solve(edge.condition, loop.counter);
+            return !steady.provided || !is_true(steady.provided) || steady.counter.min;
+        });
         Prover prover;
         prover.assume_loop(loop.counter, loop.begin, loop.end);
         for (Edge &edge : edges) edge.is_hot = true;
         keep_worthwhile(edges, prover);
-        loop.body = make(If{steady_condition(edges, loop.end.arena()),
-                            partition(without_edges(loop.body, edges), context), loop.body});
+        if (edges.empty()) return nullptr;
+        const Solution steady = solve(steady_condition(edges, loop.end.arena()), loop.counter);
+        if (!steady.provided) return nullptr;
+        context.copies_left--;
+        return split_range(loop, steady, partition(without_edges(loop.body, edges), context), loop.body);
+    }
+
+    /// The filling meets its edge some iterations before the use does, so each is tested apart. The whole block takes
+    /// the same side, so barriers may be copied.
+    Stmt version_staging(For loop, Context context) {
+        Prover prover;
+        prover.assume_loop(loop.counter, loop.begin, loop.end);
+        loop.body = map_children(loop.body, [&](const Stmt &part) {
+            std::vector<Edge> edges = find_edges(part, loop.counter, threads_, typical_);
+            for (Edge &edge : edges) edge.is_hot = true;
+            keep_worthwhile(edges, prover);
+            return make(
+                If{steady_condition(edges, loop.end.arena()), partition(without_edges(part, edges), context), part});
+        });
         return make(loop);
     }
 

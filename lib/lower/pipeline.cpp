@@ -24,7 +24,7 @@ Stmt software_pipeline(const Pipeline &pipeline) {
     const Symbol *early = arena.new_symbol(counter->name + ".early", index_type, {0, lead - 1});
     const Stmt next = fill(counter->expr + lead), barrier = make(Barrier{});
     const Stmt step =
-        block({make(Await{What::Copies, lead - 1, by_warpgroups}), barrier,
+        block({make(Await{What::Copies, lead - 1, by_warpgroups}), pipeline.await_bulk, barrier,
                by_warpgroups ? block({pipeline.use, next}) : block({next, pipeline.use}), await_products(running)});
     // The first barrier is for an earlier run of the whole loop.
     return block({barrier, make(For{early, arena.index(0), arena.index(lead), LoopKind::Serial, fill(early->expr)}),

@@ -19,6 +19,7 @@ struct Pipeline {
     ir::Stmt fill, use;
     /// If `use` only starts a product by warpgroups: what that adds to. The filling then overlaps with it.
     const ir::Buffer *accumulators = nullptr;
+    ir::Stmt await_bulk; ///< For what `fill` leaves to the bulk copy engine, if anything.
 };
 
 ir::Stmt software_pipeline(const Pipeline &pipeline);

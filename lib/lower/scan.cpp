@@ -13,6 +13,18 @@ using namespace ir;
 
 namespace {
 
+/// Other blocks wait for one that has no points, so what guards the RVar may guard only its accesses.
+std::vector<Loop> with_guards_innermost(const plan::Scan &scan, std::vector<Loop> loops) {
+    if (!scan.tasks || scan.tasks->kind != LoopKind::GpuBlock) return loops;
+    for (Loop &loop : llvm::drop_end(loops)) {
+        llvm::erase_if(loop.guards, [&](Expr guard) {
+            if (guard->depends_on(scan.tasks->counter)) loops.back().guards.push_back(guard);
+            return guard->depends_on(scan.tasks->counter);
+        });
+    }
+    return loops;
+}
+
 class Scanner {
 public:
     Scanner(StatementBuilder &builder, const plan::Nest &nest, const plan::Scan &scan, llvm::ArrayRef<Loop> loops)
@@ -160,7 +172,8 @@ private:
 } // namespace
 
 Stmt scan(StatementBuilder &builder, const plan::Nest &nest, llvm::ArrayRef<Loop> loops) {
-    return Scanner(builder, nest, *nest.scan, loops).run(); // NOLINT(bugprone-unchecked-optional-access)
+    const plan::Scan &recurrence = *nest.scan; // NOLINT(bugprone-unchecked-optional-access)
+    return Scanner(builder, nest, recurrence, with_guards_innermost(recurrence, loops.vec())).run();
 }
 
 } // namespace heddle::lower

@@ -9,6 +9,9 @@ namespace heddle::lower {
 
 using namespace ir;
 
+/// Unrolled, all parts are loaded at once, each into registers of its own.
+constexpr int64_t most_unrolled_parts = 16;
+
 std::vector<Loop> pure_loops(const plan::Nest &nest, llvm::ArrayRef<Loop> loops) {
     std::vector<Loop> kept;
     for (const Loop &loop : loops) {
@@ -120,7 +123,7 @@ const ScanTile::Table &ScanTile::compose(Digit &digit) {
         const Stmt each =
             block({prefixes.cells.store(prefixes.slot, select_each(is_mine, totals.value(), prefixes.value())),
                    fold(other->expr, shared.value())});
-        const LoopKind kind = count->value <= plan::warp_size ? LoopKind::Unrolled : LoopKind::Serial;
+        const LoopKind kind = count->value <= most_unrolled_parts ? LoopKind::Unrolled : LoopKind::Serial;
         emit(others, make(For{other, arena_.index(0), count, kind, each}));
     } else {
         for (int64_t reach = 1; reach < count->value; reach *= 2)

@@ -8,7 +8,7 @@ namespace heddle::lower {
 using namespace ir;
 
 Expr TypicalIteration::value_of(Expr e, Sizes &named, Sizes &followed) const {
-    constexpr int64_t large = 1 << 16;
+    constexpr int64_t large = 1 << 23; // Well above the share of a flat array that a GPU block takes.
     Bindings values;
     for (const Symbol *symbol : e->free_symbols) {
         if (const auto middle = middles_.find(symbol); middle != middles_.end()) {

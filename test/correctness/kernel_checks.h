@@ -11,8 +11,8 @@ inline bool contains(const std::string &text, const char *part) {
 
 inline int64_t shared_bytes(const Verified &run) {
     int64_t most = 0;
-    for (const ir::Launch &launch : find_all<ir::Launch>(run.module()))
-        most = std::max(most, launch.shared_bytes->range.max);
+    const ir::Module module = run.module();
+    for (const ir::Launch &launch : find_all<ir::Launch>(module)) most = std::max(most, launch.shared_bytes->range.max);
     return most;
 }
 

@@ -77,5 +77,27 @@ TEST_CASE("one compiled kernel serves every shape") {
     }
 }
 
+TEST_CASE("a kernel's chain of 16-bit sums wraps rightly in 32-bit registers") {
+    const Buffer<> in = noise(GENERATE(Int(16), UInt(16)), {{0, 70}});
+    Func f("f");
+    Expr chain = in(x);
+    for (int i = 0; i < 4; i++) chain = (chain * 77 - in(x + 1)) * in(x + 2) + (chain << 9);
+    f(x) = chain / 5;
+    f.gpu_tile(x, xi, 32);
+    CHECK_FALSE(has_match(verify(f, each_gpu_target(), {{0, 64}}).ptx(), "(mad|mul)[.]lo[.]s16"));
+}
+
+TEST_CASE("a kernel's loads start ahead of the stores that they cannot depend on, and only those") {
+    const int reach = GENERATE(1, 2, 8);
+    const RDom r(8, 16);
+    Func f("f");
+    f(x, y) = cast<uint32_t>(x * y);
+    f(x, r) = f(x, r) * 3 + f(x, r - reach);
+    f.compute_root().gpu_tile(x, xi, 32).update().unroll(r, 4).gpu_tile(x, xi, 32);
+    Func g("g"); // An output's rows might be one and the same.
+    g(x, y) = f(x, y);
+    CHECK(find_all<ir::Let>(verify(g, each_gpu_target(), {{0, 64}, {0, 24}}).module()).size() >= 3);
+}
+
 } // namespace
 } // namespace heddle::test

@@ -59,6 +59,29 @@ TEST_CASE("only the last vector of a guarded loop is masked") {
     CHECK(edge_stores(f, 203) <= 3);
 }
 
+TEST_CASE("a long loop in a kernel pays for its tail only in its last step") {
+    Param<int> length("length", 1003);
+    const RDom r(0, length);
+    Func f("f");
+    f(x) = cast<uint32_t>(x);
+    f(x) = f(x) * 3 + cast<uint32_t>(r);
+    f.gpu_tile(x, xi, 4).update().unroll(r, 8).gpu_tile(x, xi, 4);
+    CHECK(verify(f, each_gpu_target(), {{0, 8}}).execution()["f"].edge_stores <= 3 * 8);
+}
+
+TEST_CASE("a block that takes a long stretch of a flat array has a steady state") {
+    ImageParam in(Int(32), 1, "in");
+    in.set(noise(Int(32), {{0, 1 << 18}}));
+    Func f("f");
+    f(x) = in(x) + 1;
+    f.split(x, xo, x, 1 << 18, TailStrategy::GuardWithIf)
+        .split(x, x, xi, 32)
+        .reorder(x, xi)
+        .gpu_blocks(xo)
+        .gpu_threads(xi);
+    CHECK(verify(f, emulator(), {{0, 1 << 18}}).execution()["f"].edge_stores == 0);
+}
+
 TEST_CASE("likely marks the steady state") {
     const auto edges = [](bool marked) {
         Func f("f");

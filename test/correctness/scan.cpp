@@ -95,12 +95,13 @@ TEST_CASE_METHOD(Recurrence, "a scanned float filter agrees with float64, and wi
     length.set(4099);
     const Buffer<float> first = f.realize({4099, 3}, target), second = f.realize({4099, 3}, target);
     const Buffer<int> samples = in;
-    double worst = 0, expected = 0;
+    double expected = 0;
+    int wrong = 0;
     first.for_each_element([&](int i, int j) {
         expected = i == 0 ? samples(i, j) : double{0.9f} * expected + double{0.1f} * samples(i, j);
-        worst = std::max(worst, std::abs(first(i, j) - expected));
+        wrong += std::abs(first(i, j) - expected) < 1e-3 ? 0 : 1;
     });
-    CHECK(worst < 1e-3);
+    CHECK(wrong == 0);
     CHECK(std::memcmp(first.data(), second.data(), first.size_in_bytes()) == 0);
 }
 
@@ -119,6 +120,14 @@ TEST_CASE_METHOD(Recurrence, "a scan down columns has threads or vectors across 
         scan.reorder(xi, step, outer, xo).vectorize(xi).parallel(outer);
     }
     verify(g, target, {{0, 21}, {0, 300}});
+}
+
+TEST_CASE_METHOD(Recurrence, "blocks of a scan that have no points do not keep the rest waiting") {
+    const RDom late(30, 9);
+    f(x, y) = in(x, y);
+    f(late, y) += f(late - 1, y);
+    f.update().scan().split(late, outer, thread, 2).gpu_threads(thread).gpu_blocks(outer, y);
+    verify(f, each_gpu_target(), {{0, 40}, {0, 3}});
 }
 
 TEST_CASE_METHOD(Recurrence, "a block scans a row in shared memory for the rest of its kernel") {

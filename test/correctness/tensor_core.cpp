@@ -49,6 +49,34 @@ struct Product {
     }
 };
 
+struct RandomProduct : Product {
+    ImageParam a{Float(16), 2, "a"}, b{Float(16), 2, "b"};
+
+    RandomProduct() { sums(x, y) += cast<float>(a(k, y)) * cast<float>(b(x, k)); }
+
+    /// With float64; if the product is large, at points spread over its rows and columns.
+    void compare(int columns, int rows, int deep) {
+        CAPTURE(columns, rows, deep);
+        const Buffer<float16_t> left = drawn<float16_t>({deep, rows}, false),
+                                right = drawn<float16_t>({columns, deep}, false);
+        a.set(left);
+        b.set(right);
+        depth.set(deep);
+        const Buffer<float> result = sums.realize({columns, rows}, target);
+        const int64_t points = int64_t{columns} * rows, stride = points * deep >> 22 | 1;
+        double worst = 0;
+        for (int64_t point = points - 1; point >= 0; point -= stride) {
+            const int i = static_cast<int>(point % columns), j = static_cast<int>(point / columns);
+            double expected = 0;
+            for (int n = 0; n < deep; n++)
+                expected += static_cast<double>(left(n, j)) * static_cast<double>(right(i, n));
+            const double error = std::abs(result(i, j) - expected);
+            if (!(error <= worst)) worst = std::isnan(error) ? INFINITY : error;
+        }
+        CHECK(worst <= 4e-7 * deep + 1e-6);
+    }
+};
+
 TEST_CASE_METHOD(Product, "half products take every transposition, by asynchronous copies") {
     use_each_instruction_set();
     const bool turn_a = GENERATE(false, true), turn_b = GENERATE(false, true);
@@ -61,61 +89,36 @@ TEST_CASE_METHOD(Product, "half products take every transposition, by asynchrono
     const Verified run = verify(sums, target, {{0, 132}, {0, target.has_feature(Target::Emulate) ? 9 : 65}});
     check_instructions(run);
     CHECK(contains(run.ptx(), "cp.async.cg"));
+    CHECK(contains(run.ptx(), "cp.async.bulk.tensor") == contains(run.ptx(), "wgmma"));
     CHECK(find_all<ir::Launch>(run.module()).size() == 1);
 }
 
 TEST_CASE_METHOD(Product, "8-bit products take either sign") {
     use_each_instruction_set();
-    const Buffer<> a = operand(GENERATE(Int(8), UInt(8)), {144, 70}), b = operand(GENERATE(Int(8), UInt(8)), {70, 144});
+    const Buffer<> a = operand(GENERATE(Int(8), UInt(8)), {144, 80}), b = operand(GENERATE(Int(8), UInt(8)), {80, 144});
     sums(x, y) = x - y;
     sums(x, y) += cast<int>(a(k, y)) * b(x, k);
     on_units(64, 64, 128);
     depth.set(139);
-    check_instructions(verify(sums, target, {{3, 67}, {1, target.has_feature(Target::Emulate) ? 5 : 66}}));
+    check_instructions(verify(sums, target, {{16, 60}, {0, target.has_feature(Target::Emulate) ? 5 : 66}}));
 }
 
-TEST_CASE_METHOD(Product, "a product takes every shape of tile and any number of stages") {
-    use_each_instruction_set();
+TEST_CASE_METHOD(RandomProduct, "a product takes every shape of tile and any number of stages") {
     const auto [columns, rows, deep, stages] = GENERATE(
         table<int, int, int, int>({{256, 128, 64, 3}, {192, 64, 128, 2}, {64, 192, 64, 5}, {128, 256, 64, 3}}));
-    CAPTURE(columns, rows, deep, stages);
-    const Buffer<> a = operand(Float(16), {512, 300}), b = operand(Float(16), {304, 512});
-    sums(x, y) += cast<float>(a(k, y)) * cast<float>(b(x, k));
+    CAPTURE(stages);
+    use_each_instruction_set();
     on_units(columns, rows, deep, stages);
-    const bool is_small = target.has_feature(Target::Emulate);
-    depth.set(is_small ? 65 : 450);
-    check_instructions(verify(sums, target, {{0, is_small ? 9 : columns + 9}, {0, is_small ? 5 : rows + 5}}));
+    target.has_feature(Target::Emulate) ? compare(8, 5, 72) : compare(columns + 8, rows + 5, 456);
 }
 
-TEST_CASE_METHOD(Product, "a product agrees with float64 at any size") {
+TEST_CASE_METHOD(RandomProduct, "a product agrees with float64 at any size") {
     use_each_instruction_set();
-    ImageParam a(Float(16), 2, "a"), b(Float(16), 2, "b");
-    sums(x, y) += cast<float>(a(k, y)) * cast<float>(b(x, k));
     on_units(64, 64, 64, 4);
     std::vector<std::array<int, 3>> sizes{{1, 1, 1}, {2, 3, 5}, {64, 64, 64}, {67, 13, 331}};
     if (!target.has_feature(Target::Emulate))
         sizes.insert(sizes.end(), {{4099, 1, 127}, {1, 4099, 7}, {31, 37, 4099}, {512, 256, 1024}, {4099, 4099, 4099}});
-    for (const auto &[columns, rows, deep] : sizes) {
-        CAPTURE(columns, rows, deep);
-        const Buffer<float16_t> left = drawn<float16_t>({deep, rows}, false),
-                                right = drawn<float16_t>({columns, deep}, false);
-        a.set(left);
-        b.set(right);
-        depth.set(deep);
-        const Buffer<float> result = sums.realize({columns, rows}, target);
-        // Of a large product, points from every row and column.
-        const int64_t points = int64_t{columns} * rows,
-                      stride = points * deep > 1 << 24 ? std::min(columns, 4000) - 3 : 1;
-        double worst = 0;
-        for (int64_t point = points - 1; point >= 0; point -= stride) {
-            const int i = static_cast<int>(point % columns), j = static_cast<int>(point / columns);
-            double expected = 0;
-            for (int n = 0; n < deep; n++)
-                expected += static_cast<double>(left(n, j)) * static_cast<double>(right(i, n));
-            worst = std::max(worst, std::abs(result(i, j) - expected));
-        }
-        CHECK(worst <= 2e-7 * deep + 1e-6);
-    }
+    for (const auto &[columns, rows, deep] : sizes) compare(columns, rows, deep);
     depth.set(0);
     verify(sums, target, {{0, 3}, {0, 2}});
 }

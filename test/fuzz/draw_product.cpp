@@ -51,7 +51,7 @@ void draw_product(Random &random, const DrawOptions &options, Case &c) {
     const int columns = random.one_of({64, 64, 128, 192}), rows = random.one_of({64, 64, 128});
     for (int factor = 0; factor < 2; factor++)
         if (random.percent(40)) StageScheduler{c, factor, 0}("compute_root");
-    update("split", {r, r, "ri"}, {is_float && random.percent(70) ? 64 : 128});
+    update("split", {r, r, "ri"}, {is_float && (columns > 64 || random.percent(50)) ? 64 : 128});
     if (random.percent(50)) {
         finish("tile", {"x", "y", "xo", "yo", "x", "y"}, {columns, rows});
         finish("gpu_blocks", {"xo", "yo"});

@@ -18,6 +18,7 @@ __attribute__((visibility("default"))) CUresult cuEventElapsedTime(float *millis
 #define CHECK_FUNCTION(symbol, ...)                                                                                    \
     _Static_assert(__builtin_types_compatible_p(__typeof__(symbol), cuda_result(__VA_ARGS__)), #symbol);
 CUDA_FUNCTIONS(CHECK_FUNCTION)
+CUDA_LATER_FUNCTIONS(CHECK_FUNCTION)
 #define CHECK_CONSTANT(name, value) _Static_assert(CU_##name == (value), #name);
 CUDA_CONSTANTS(CHECK_CONSTANT)
 _Static_assert(sizeof(cuda_pool_properties) == sizeof(CUmemPoolProps), "pool properties");
