@@ -15,6 +15,7 @@ enum {
     SHELF_BLOCKS = 128,
     LARGEST_SMALL_BLOCK = 1 << 20,
     THREAD_SHELF_BYTES = 8 << 20,
+    MOST_EXCESS = 8,
     LOCK_ATTEMPTS = 4000,
 };
 
@@ -24,7 +25,10 @@ enum {
 /// Lies just before a block's memory.
 typedef struct {
     size_t size; ///< 0 for memory from the process's handler, which is returned with the other two.
-    void *start;
+    union {
+        void *start;
+        uint64_t number; ///< Of a cached block, in the order of their making.
+    };
     halide_free_t deallocate;
 } header;
 
@@ -112,19 +116,39 @@ void *heddle_system_allocate(size_t bytes) {
     return aligned_alloc(HOST_ALIGNMENT, size);
 }
 
+/// Or -1. A large block may be several times too large, which lowers a pyramid's peak. Taking the first that was made
+/// gives every call the blocks that the first call had, so none needs another.
+static int find_block(const shelf *place, size_t size) {
+    int found = -1;
+    uint64_t first = UINT64_MAX;
+    for (int i = place->count; i-- > 0;) {
+        const block each = place->blocks[i];
+        if (each.size < size || each.size > size * (place == common_shelf ? MOST_EXCESS : 1)) continue;
+        if (place != common_shelf) return i;
+        const uint64_t number = header_of((char *)each.start + HOST_ALIGNMENT)->number;
+        if (number < first) {
+            first = number;
+            found = i;
+        }
+    }
+    return found;
+}
+
 void *heddle_cached_allocate(size_t bytes) {
+    static uint64_t blocks_made;
     if (bytes > MAX_ALLOCATION) return NULL;
     const size_t size = size_class(bytes ? bytes : 1);
     shelf *place = shelf_for(size);
     char *start = NULL;
     if (try_lock(place)) {
-        for (int i = place->count; !start && i-- > 0;)
-            if (place->blocks[i].size == size) start = take(place, i);
+        const int found = find_block(place, size);
+        if (found >= 0) start = take(place, found);
         unlock(place);
     }
     if (!start) {
         if (!(start = heddle_system_allocate(HOST_ALIGNMENT + size))) return NULL;
         header_of(start + HOST_ALIGNMENT)->size = size;
+        header_of(start + HOST_ALIGNMENT)->number = __atomic_fetch_add(&blocks_made, 1, __ATOMIC_RELAXED);
     }
     return start + HOST_ALIGNMENT;
 }
@@ -173,7 +197,7 @@ static void *allocate_for_process(void *user_context, size_t bytes) {
         (allocate ? allocate : heddle_halide_default_malloc)(user_context, sizeof(header) + HOST_ALIGNMENT + bytes);
     if (!start) return NULL;
     char *memory = aligned_up(start + sizeof(header));
-    *header_of(memory) = (header){0, start, deallocate ? deallocate : heddle_halide_default_free};
+    *header_of(memory) = (header){.start = start, .deallocate = deallocate ? deallocate : heddle_halide_default_free};
     return memory;
 }
 

@@ -29,8 +29,11 @@ public:
 
     std::vector<Edge> take() {
         std::vector<Edge> found;
+        // One that the inner loops meet in every iteration would keep all the others from their steady state.
         for (auto &[node, edge] : edges_)
-            if (edge.condition && wanted_.contains(node)) found.push_back(edge);
+            if (edge.condition && wanted_.contains(node) &&
+                llvm::none_of(conjuncts(edge.condition), [&](Expr part) { return is_exception(part); }))
+                found.push_back(edge);
         return found;
     }
 

@@ -82,6 +82,20 @@ TEST_CASE("a block that takes a long stretch of a flat array has a steady state"
     CHECK(verify(f, emulator(), {{0, 1 << 18}}).execution()["f"].edge_stores == 0);
 }
 
+TEST_CASE("an edge that every strip meets does not keep a sliding producer from its steady state") {
+    Func f("f"), g("g"), h("h");
+    h(x, y) = x + y;
+    g(x, y) = h(x / 2 - 1, y / 2 - 2) + h(x / 2 + 1, y / 2 + 2);
+    f(x, y) = g(x, y);
+    f.output_buffer().dim(0).set_min(0).dim(1).set_min(0);
+    f.tile(x, y, xi, yi, 16, 2, TailStrategy::GuardWithIf).split(y, yo, y, 16, TailStrategy::GuardWithIf);
+    f.vectorize(xi).parallel(yo);
+    g.compute_at(f, x).align_bounds(x, 2).align_bounds(y, 2).tile(x, y, xi, yi, 2, 2).unroll(xi).unroll(yi);
+    h.store_at(f, yo).compute_at(f, y).vectorize(x, 8);
+    const Activity rows = verify(f, host(), {{0, 320}, {0, 160}}).execution()["h"];
+    CHECK(rows.edge_stores * 3 < rows.stores);
+}
+
 TEST_CASE("likely marks the steady state") {
     const auto edges = [](bool marked) {
         Func f("f");

@@ -164,6 +164,26 @@ TEST_CASE("An assertion reaches the handler, and a failed assumption does not") 
     CHECK(heddle_rt_find_symbol("heddle_rt_launch") == reinterpret_cast<void *>(heddle_rt_launch));
 }
 
+TEST_CASE("A large block serves a smaller request, and each call gets the blocks of the first") {
+    auto call = [] {
+        std::vector<void *> blocks;
+        auto take = [&](int64_t megabytes) {
+            REQUIRE(heddle_rt_allocate_heap(nullptr, "f", 1 << 20, &megabytes, 1, &blocks.emplace_back()) == HEDDLE_OK);
+        };
+        take(10);
+        heddle_rt_free_heap(nullptr, blocks[0]);
+        take(4);
+        take(5);
+        heddle_rt_free_heap(nullptr, blocks[1]);
+        take(10);
+        for (const int i : {2, 3}) heddle_rt_free_heap(nullptr, blocks[i]);
+        return blocks;
+    };
+    const std::vector<void *> first = call();
+    CHECK(first[1] == first[0]);
+    CHECK(call() == first);
+}
+
 TEST_CASE("Heap memory is aligned, reused and checked for overflow") {
     for (const int64_t size : {0, 1, 1000, 100000, 50000000}) {
         void *first = nullptr, *second = nullptr;
