@@ -39,9 +39,8 @@ struct Matmul {
 
     /// 16 by 16 threads keep squares of 4 by 4 sums in registers, while tiles of both operands pass through shared
     /// memory.
-    Program in_registers(int columns, int rows, int stages) {
+    Program in_registers(int columns, int rows, int depth) {
         constexpr TailStrategy masked = TailStrategy::GuardWithIf;
-        constexpr int depth = 16;
         Var row("row");
         make_blocks(columns, rows);
         sums.compute_at(output, yi).store_in(MemoryType::Register);
@@ -52,7 +51,7 @@ struct Matmul {
         sums.update().split(k, ko, ki, depth).reorder(xi, x, row, y, ki, tx, ty, ko).unroll(ki);
 
         Func left = a.in(), right = b.in();
-        for (Func tile : {left, right}) tile.compute_at(sums, ko).hoist_storage(output, yi).ring_buffer(stages);
+        for (Func tile : {left, right}) tile.compute_at(sums, ko).hoist_storage(output, yi).ring_buffer(3);
         // Transposed on the way, so that a thread's rows are one load; and padded against bank conflicts.
         left.reorder_storage(_1, _0).bound_storage(_1, rows + 4).tile(_0, _1, x, y, depth, rows, masked);
         left.tile(x, y, x, y, tx, ty, 16, 16).reorder(x, y, tx, ty).unroll(x).unroll(y).gpu_threads(tx, ty);
@@ -108,7 +107,8 @@ Workload matmul(const std::string &name, Type type, bool is_layer, int size) {
     const int columns = size > 1024 ? 256 : 128, rows = columns / 2;
     const auto build = [=](const Target &) {
         Matmul made(type, is_layer);
-        return is_half ? made.on_matrix_units(columns, rows, size > 1024 ? 4 : 6) : made.in_registers(columns, rows, 3);
+        return is_half ? made.on_matrix_units(columns, rows, size > 1024 ? 4 : 6)
+                       : made.in_registers(columns, rows, size > 1024 ? 16 : 32);
     };
     app.cuda.variants = {{"usual", build, true}};
     app.emulated_sizes = {{5, 3}, {136, 72}};

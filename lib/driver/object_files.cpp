@@ -130,7 +130,9 @@ private:
     void add_section(llvm::StringRef name, Elf::Shdr header, const std::string &contents) {
         contents_.resize(llvm::alignTo(contents_.size(), std::max<uint64_t>(header.sh_addralign, 1)));
         header.sh_name = add_name(name);
-        header.sh_flags = header.sh_flags & ~uint64_t{elf::SHF_GROUP};
+        // Both tie a section to others by their old numbers, only so that a linker may drop them together.
+        if ((header.sh_flags & elf::SHF_LINK_ORDER) != 0) header.sh_link = 0;
+        header.sh_flags = header.sh_flags & ~uint64_t{elf::SHF_GROUP | elf::SHF_LINK_ORDER};
         header.sh_offset = contents_.size();
         if (header.sh_type != elf::SHT_NOBITS) header.sh_size = contents.size();
         contents_ += contents;

@@ -167,7 +167,7 @@ private:
 
     /// Null if it is not worth it.
     Stmt partition(const For &loop, Context context, bool insists) {
-        if (!insists && loop.counter->expr->range.max + 1 < shortest_partitioned_loop) return nullptr;
+        if (!insists && loop.counter->expr->range.max < shortest_partitioned_loop - 1) return nullptr;
         bool is_innermost = loop.kind == LoopKind::Serial && !any_stmt(loop.body, is_real_loop);
         std::vector<Edge> edges = find_edges(loop.body, loop.counter, {}, typical_);
         llvm::erase_if(edges, [&](const Edge &edge) {

@@ -1,6 +1,7 @@
 // Each app gives the same bytes from a static library as from the JIT.
 #include "common/data.h"
 #include "kernels/kernels.h"
+#include "runtime/device_interface.h"
 #include "support/c_program.h"
 
 using namespace heddle;
@@ -74,7 +75,10 @@ TEST_CASE_METHOD(Apps, "Every app's library gives what the JIT gives") {
 
 TEST_CASE_METHOD(Apps, "Every app's library gives what the JIT gives on a GPU") {
     if (!host_supports_target_device(Target("host-cuda"))) SKIP("no CUDA device");
-    const Target target = get_host_target().with_feature(Target::CUDA).with_feature(Target::CUDACapability80);
+    heddle_context context{};
+    heddle_device_limits limits{};
+    REQUIRE(heddle_cuda_interface()->get_limits(&context, &limits) == HEDDLE_OK);
+    const Target target("host-cuda-cuda_capability_" + std::to_string(limits.capability));
     compare(target, target, "cc", "");
 }
 

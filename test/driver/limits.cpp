@@ -17,10 +17,15 @@ constexpr bool can_cap = false;
 constexpr bool can_cap = true;
 #endif
 
+struct Capped {
+    Capped() {
+        if (!can_cap) SKIP("AddressSanitizer needs more address space than the cap leaves");
+    }
+};
+
 /// The text of the error, or "done".
 template <typename Action>
 std::string outcome_of(Action action) {
-    if (!can_cap) SKIP("AddressSanitizer needs more address space than the cap leaves");
     const CProgram folder;
     if (fork() == 0) {
         const rlimit memory{rlim_t{2} << 30, rlim_t{2} << 30}, seconds{10, 10};
@@ -45,7 +50,7 @@ void check_refusal(const std::string &outcome, const char *limit) {
 
 const Var x("x"), y("y"), xi("xi"), yi("yi");
 
-TEST_CASE("the limit on dimensions") {
+TEST_CASE_METHOD(Capped, "the limit on dimensions") {
     auto func_of = [](int count) {
         const std::vector<Var> variables(count);
         Func f;
@@ -66,7 +71,7 @@ TEST_CASE("the limit on dimensions") {
     }
 }
 
-TEST_CASE("the limit on lanes") {
+TEST_CASE_METHOD(Capped, "the limit on lanes") {
     auto vectors_of = [](int across, int down) {
         return outcome_of([&] {
             Func f = lambda(x, y, x * y);
@@ -80,7 +85,7 @@ TEST_CASE("the limit on lanes") {
     check_refusal(vectors_of(1024, 1024), "1024");
 }
 
-TEST_CASE("the limits on unrolling") {
+TEST_CASE_METHOD(Capped, "the limits on unrolling") {
     auto unrolled = [](int across, int down) {
         return outcome_of([&] {
             Func f = lambda(x, y, x + y);
@@ -92,7 +97,7 @@ TEST_CASE("the limits on unrolling") {
     check_refusal(unrolled(4096, 4096), "50000");
 }
 
-TEST_CASE("the limits on sizes") {
+TEST_CASE_METHOD(Capped, "the limits on sizes") {
     auto reading = [](int reach, MemoryType memory) {
         return outcome_of([&] {
             Func f = lambda(x, y, x + y), g = lambda(x, y, f(-reach, -reach) + f(reach, reach));
@@ -107,7 +112,7 @@ TEST_CASE("the limits on sizes") {
     CHECK_THAT(outcome_of([] { lambda(x, y, x).realize({1 << 20, 1 << 20}, host()); }), ContainsSubstring("memory"));
 }
 
-TEST_CASE("the limit on an image file") {
+TEST_CASE_METHOD(Capped, "the limit on an image file") {
     const CProgram folder;
     const std::string path = folder.path("../heddle-huge-" + std::to_string(getpid()) + ".pgm");
     std::ofstream(path) << "P5 32768 16385 255\n";

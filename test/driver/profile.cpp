@@ -160,17 +160,19 @@ TEST_CASE_METHOD(Profiled, "the profiler times kernels and copies") {
 
 TEST_CASE_METHOD(Profiled, "the profiler finds the slow kernel") {
     Func slow("slow"), last("last");
-    const RDom r(0, 2000);
+    Param<int> steps("steps");
+    const RDom r(0, steps);
     slow(x, y) = first(x, y);
     slow(x, y) = sqrt(slow(x, y) + r);
     last(x, y) = slow(x, y) + 1;
     for (Func func : {first, slow, last}) func.compute_root().gpu_tile(x, y, xi, yi, 32, 2);
     slow.update().gpu_tile(x, y, xi, yi, 32, 2);
     for (const Target &target : gpu_targets()) {
-        const Callable call = last.compile_to_callable({}, target.with_feature(Target::Profile));
-        call(Buffer<float>(32, 4));
+        const Callable call = last.compile_to_callable({steps}, target.with_feature(Target::Profile));
+        call(1, Buffer<float>(32, 4));
         heddle_profile_reset();
-        for (int i = 0; i < 5; i++) call(Buffer<float>(32, 4));
+        // On a GPU it must outlast the turns that other processes take there.
+        for (int i = 0; i < 5; i++) call(target.has_feature(Target::Emulate) ? 2000 : 2'000'000, Buffer<float>(32, 4));
         for (const char *other : {"first", "slow", "last"})
             CHECK(row("slow.update(0)", HEDDLE_PROFILE_KERNEL).seconds > 3 * row(other, HEDDLE_PROFILE_KERNEL).seconds);
     }
