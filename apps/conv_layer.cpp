@@ -51,6 +51,8 @@ struct ConvLayer : Generator<ConvLayer> {
         output.vectorize(ci, lanes).unroll(ci).unroll(xi).fuse(y, n, row).parallel(row).parallel(co);
         total.compute_at(output, xo).vectorize(c, lanes).unroll(c).unroll(x);
         total.update().reorder(c, x, r.x, r.y, r.z).vectorize(c, lanes).unroll(c).unroll(x).unroll(r.x, 2);
+        // Where a step uses only one cache line of the weights, they are first packed in the order of their use.
+        if (lanes < 16) filter.in().compute_at(output, co).reorder_storage(_0, _3, _1, _2).vectorize(_0, lanes);
     }
 
     /// Heddle's own: each thread keeps eight channels of a 5x2 patch in registers, while a few input channels at a time

@@ -14,10 +14,10 @@ constexpr float usual_factor = 2.5f, pi = 3.14159265f;
 
 struct Resize : Generator<Resize> {
     GeneratorParam<float> factor{"factor", usual_factor, 1.0f, 16.0f};
+    GeneratorParam<bool> by_rows{"by_rows", false};
     Input<Buffer<float, 3>> input{"input"};
     Output<Buffer<float, 3>> output{"output"};
-    Func first{"first"}, raw_weight{"raw_weight"}, weight_x{"weight_x"}, weight_y{"weight_y"}, down{"down"},
-        across{"across"};
+    Func raw_weight{"raw_weight"}, weight_x{"weight_x"}, weight_y{"weight_y"}, down{"down"}, across{"across"};
     Var x{"x"}, y{"y"}, c{"c"}, k{"k"}, xi{"xi"}, yi{"yi"};
     RDom tap;
 
@@ -26,9 +26,10 @@ struct Resize : Generator<Resize> {
     void generate() {
         const float step = factor;
         tap = RDom(0, static_cast<int>(std::ceil(2 * lobes * step)));
-        Expr centre = (x + 0.5f) * step - 0.5f;
-        first(x) = cast<int>(ceil(centre - lobes * step));
-        Expr t = (first(x) + k - centre) * (1 / step);
+        // Not Funcs, because Halide's autoscheduler cannot bound an index that a Func gives.
+        const auto centre = [&](const Var &i) { return (i + 0.5f) * step - 0.5f; };
+        const auto first = [&](const Var &i) { return cast<int>(ceil(centre(i) - lobes * step)); };
+        Expr t = (first(x) + k - centre(x)) * (1 / step);
         raw_weight(x, k) = select(abs(t) < lobes, sinc(t) * sinc(t * (1.0f / lobes)), 0.0f);
         for (Func weight : {weight_x, weight_y}) weight(x, k) = raw_weight(x, k) / sum(raw_weight(x, tap));
 
@@ -58,10 +59,16 @@ struct Resize : Generator<Resize> {
         }
         const int lanes = natural_vector_size<float>();
         for (Func table : {raw_weight, weight_x, weight_y}) table.compute_root().vectorize(x, lanes);
-        output.split(y, y, yi, 16).parallel(y).vectorize(x, lanes);
-        finished.compute_at(output, yi).vectorize(x, 2 * lanes);
+        output.split(y, y, yi, by_rows ? 16 : lanes).parallel(y).vectorize(x, lanes);
+        finished.compute_at(output, by_rows ? yi : y).vectorize(x, 2 * lanes);
         down.compute_at(finished, x).vectorize(x).update().vectorize(x);
-        across.compute_at(output, x).vectorize(x).update().vectorize(x);
+        if (by_rows) {
+            across.compute_at(output, x).vectorize(x).update().vectorize(x);
+            return;
+        }
+        // A strip is transposed, so that each tap across it loads one vector of rows, and gathers nothing.
+        finished.in().compute_at(output, y).reorder_storage(y, x, c).reorder(y, x).vectorize(x, lanes).unroll(y, lanes);
+        across.compute_at(output, y).reorder_storage(y, x, c).vectorize(y, lanes).update().vectorize(y, lanes);
     }
 };
 
@@ -100,6 +107,7 @@ Setting sized(int width, int height) {
 
 Workload resize() {
     Workload app = image_app("resize", sized, 614, 1024, reference, {1e-4});
+    app.cpu.variants.push_back(generated("resize", "rows", {{"by_rows", "true"}}));
     app.shrinks_by = usual_factor;
     return app;
 }

@@ -14,10 +14,11 @@ constexpr int weight(int i, int j) {
     return 1 + (3 * (i + radius) + 5 * (j + radius)) % 11;
 }
 
-enum class Plan { Usual, Vectors };
+enum class Plan { Usual, Vectors, Sliding };
 
 struct StencilChain : Generator<StencilChain> {
-    GeneratorParam<Plan> plan{"plan", Plan::Usual, {{"usual", Plan::Usual}, {"vectors", Plan::Vectors}}};
+    GeneratorParam<Plan> plan{
+        "plan", Plan::Usual, {{"usual", Plan::Usual}, {"vectors", Plan::Vectors}, {"sliding", Plan::Sliding}}};
     GeneratorParam<int> rows{"rows", 4};
     Input<Buffer<uint16_t, 2>> input{"input"};
     Output<Buffer<uint16_t, 2>> output{"output"};
@@ -72,19 +73,20 @@ struct StencilChain : Generator<StencilChain> {
         }
     }
 
-    /// Groups of stages slide down large tiles together.
+    /// Groups of stages share a tile. Sliding down it instead is a little faster, but five times slower in Halide.
     void on_cpu() {
         constexpr int group = 8;
         const int lanes = natural_vector_size<uint16_t>();
+        const bool slides = plan == Plan::Sliding;
         for (int last = group; last <= stages; last += group) {
             Func end = chain[last];
             end.compute_root()
-                .tile(x, y, xi, yi, 576, 320, TailStrategy::GuardWithIf)
+                .tile(x, y, xi, yi, slides ? 576 : 384, slides ? 320 : 256, TailStrategy::GuardWithIf)
                 .fuse(x, y, tile)
                 .parallel(tile)
                 .vectorize(xi, lanes, TailStrategy::GuardWithIf);
             for (int stage = last == group ? 0 : last - group + 1; stage < last; stage++)
-                chain[stage].store_at(end, tile).compute_at(end, yi).vectorize(x, lanes);
+                chain[stage].store_at(end, tile).compute_at(end, slides ? yi : tile).vectorize(x, lanes);
         }
     }
 };
@@ -117,6 +119,7 @@ Setting sized(int width, int height) {
 
 Workload stencil_chain() {
     Workload app = image_app("stencil_chain", sized, 1536, 2560, reference, {});
+    app.cpu.variants.push_back(finalist("stencil_chain", "sliding"));
     app.cuda.variants.push_back(finalist("stencil_chain", "vectors"));
     app.emulated_sizes = {{9, 5}};
     return app;

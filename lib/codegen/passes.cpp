@@ -1,6 +1,7 @@
 // Uses the pass manager that the back ends use, which starts quicker than a PassBuilder and links only these passes.
 #include "codegen/passes.h"
 
+#include "codegen/common_factors.h"
 #include "codegen/deep_stack.h"
 #include "codegen/llvm_versions.h"
 #include "codegen/narrow_sums.h"
@@ -84,6 +85,8 @@ void cut_long_blocks(llvm::Module &module) {
 
 void run_passes(llvm::Module &module, llvm::TargetMachine &machine) {
     llvm::for_each(module, expand_strided_loads);
+    // A GPU multiplies and adds in one instruction, so it would gain nothing.
+    if (!triple_of(module).isNVPTX()) llvm::for_each(module, take_out_common_factors);
     llvm::legacy::PassManager passes;
     passes.add(new llvm::TargetLibraryInfoWrapperPass(triple_of(module)));
     passes.add(llvm::createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));

@@ -49,6 +49,25 @@ Value *is_full(Builder &b, Value *bits, int lanes) {
     return b.CreateICmpEQ(bits, b.getInt(llvm::APInt::getLowBitsSet(bits_of(bits), lanes)));
 }
 
+/// AVX2 masks only whole 32-bit words. So it loads those whose lanes are all on, and the few lanes left go one by one.
+Value *load_by_words(Builder &b, const ir::Buffer *buffer, Value *pointer, Value *bits, int lanes) {
+    llvm::Type *element = b.getIntNTy(8 * buffer->type.bytes()), *type = vector_of(element, lanes);
+    llvm::Type *words = vector_of(b.getInt32Ty(), lanes * buffer->type.bytes() / 4);
+    Value *mask = b.CreateBitCast(b.resize(bits, lanes), vector_of(b.getInt1Ty(), lanes));
+    Value *whole =
+        b.CreateICmpEQ(b.CreateBitCast(b.CreateSExt(mask, type), words), llvm::Constant::getAllOnesValue(words));
+    Value *loaded = b.CreateMaskedLoad(words, pointer, llvm::Align(1), whole, llvm::Constant::getNullValue(words));
+    Value *result = spill(b, b.CreateBitCast(loaded, type));
+    Value *missed = b.CreateIsNull(b.CreateBitCast(b.CreateSExt(whole, words), type));
+    b.for_each_set_bit(b.CreateAnd(bits, b.mask_bits(missed)), [&](Value *lane) {
+        Value *value = b.widen(b.CreateLoad(element, b.CreateGEP(element, pointer, lane)), lanes);
+        Value *number = b.widen(b.resize(lane, 8 * buffer->type.bytes()), lanes);
+        Value *here = b.CreateICmpEQ(b.ramp(element, lanes, 0, 1), number);
+        b.CreateStore(b.CreateSelect(here, value, b.CreateLoad(type, result)), result);
+    });
+    return b.CreateLoad(vector_of(b.memory_type(buffer->type), lanes), result);
+}
+
 /// The offset of the lane whose number is given.
 auto lane_offsets(Builder &b, Value *offsets) {
     return [&b, element = offsets->getType()->getScalarType(), array = spill(b, offsets)](Value *lane) {
@@ -152,9 +171,12 @@ Value *masked_load(Builder &b, const ir::Buffer *buffer, Value *pointer, Value *
         Value *loaded = b.CreateMaskedLoad(type, pointer, element_alignment(buffer), mask, zero);
         return b.slice(annotate(b, loaded, buffer), 0, lanes);
     }
-    auto define = [&](Builder &in, Parameters given) {
+    const int bytes = lanes * buffer->type.bytes();
+    auto define = [&](Builder &in, Parameters given) -> Value * {
         return_if(in, is_full(in, given[1], lanes),
                   [&] { return in.CreateAlignedLoad(type, given[0], element_alignment(buffer)); });
+        if (in.traits.avx2 && (bytes == 16 || bytes == 32 || bytes == 64))
+            return load_by_words(in, buffer, given[0], given[1], lanes);
         Value *result = spill(in, llvm::Constant::getNullValue(type));
         in.for_each_set_bit(given[1], [&](Value *lane) { copy_element(in, element, result, lane, given[0], lane); });
         return in.CreateLoad(type, result);

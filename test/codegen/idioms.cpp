@@ -106,6 +106,25 @@ TEST_CASE("long-hand arithmetic finds the same instructions") {
     });
 }
 
+TEST_CASE("taps with the same weight share a multiplication") {
+    const std::vector<int> weights{1234, -4321, 1234, 777, -4321, 1234};
+    Buffer<int16_t> in(64 + static_cast<int>(weights.size()));
+    in.for_each_element([&](int i) { in(i) = static_cast<int16_t>(i * 7919); });
+    Expr sum = c::i16(0);
+    for (int tap = 0; const int weight : weights) sum += weight * in(x + tap++);
+    Func f("f");
+    f(x) = sum;
+    f.bound(x, 0, 64).vectorize(x, 64);
+    CHECK(occurrences(driver::host_assembly(f, Target("x86-64-linux-avx2")), "pmullw") == 3 * 64 / 16);
+
+    const Buffer<int16_t> out = f.realize({64}, get_host_target());
+    for (int i = 0; i < 64; i++) {
+        int expected = 0;
+        for (int tap = 0; const int weight : weights) expected += weight * in(i + tap++);
+        CHECK(out(i) == static_cast<int16_t>(expected));
+    }
+}
+
 TEST_CASE("sums over vector lanes add neighbours first") {
     const Processor processor = each_processor();
     const RDom r(0, 1024);

@@ -109,6 +109,22 @@ TEST_CASE("a load's own mask gives zero and guards its offset") {
     }
 }
 
+TEST_CASE("a dense load of narrow elements takes just the lanes that are on, in any pattern") {
+    const Place place = GENERATE(from_range(cpus()));
+    const ir::Type type = GENERATE(values({u8, i16, f16}));
+    const int lanes = GENERATE(8, 16, 32, 64), left_off = GENERATE(1, 2, 3, 7), period = GENERATE(2, 5, 100);
+    const auto is_on = [=](int64_t lane) { return lane < lanes - left_off && lane % period != 1; };
+    Program p;
+    Array &in = p.input(type, lanes - left_off).fill([](int64_t i) { return i + 1; });
+    Array &on = p.input(i32, lanes).fill(is_on);
+    Array &out = p.output(type, lanes);
+    const ir::Stmt body = p.vector(lanes, [&](Expr lane) {
+        return out.store(lane, in(lane, ir::lt(p.index(0), ir::cast(ir::index_type, on(lane)))));
+    });
+    REQUIRE(p.run(place, body) == HEDDLE_OK);
+    for (int lane = 0; lane < lanes; lane++) CHECK(out.number(lane) == (is_on(lane) ? lane + 1 : 0));
+}
+
 TEST_CASE("nested vector loops are rows of dense runs, under the masks of both") {
     const Place place = GENERATE(from_range(all_places()));
     Program p;
