@@ -1,20 +1,32 @@
 # The runtime is C, so that it links into any program with only libc, libdl and pthreads.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(heddle_runtime_objects OBJECT ${sources})
-target_include_directories(heddle_runtime_objects PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_compile_definitions(heddle_runtime_objects PRIVATE _GNU_SOURCE)
-set_target_properties(heddle_runtime_objects PROPERTIES C_STANDARD 11)
+
+# Makes the target NAME_objects, and NAME.o of them all, so that a program that has several copies takes all of one.
+function(add_runtime name)
+    add_library(${name}_objects OBJECT ${sources})
+    target_include_directories(${name}_objects PUBLIC ${PROJECT_SOURCE_DIR}/include)
+    target_compile_definitions(${name}_objects PRIVATE _GNU_SOURCE)
+    target_compile_options(${name}_objects PRIVATE ${ARGN})
+    set_target_properties(${name}_objects PROPERTIES C_STANDARD 11)
+    add_custom_command(OUTPUT ${name}.o
+        COMMAND ${CMAKE_C_COMPILER} -r -nostdlib $<TARGET_OBJECTS:${name}_objects> -o ${name}.o
+        DEPENDS ${name}_objects $<TARGET_OBJECTS:${name}_objects> COMMAND_EXPAND_LISTS VERBATIM)
+endfunction()
+
+add_runtime(heddle_runtime)
+set(whole_runtime ${CMAKE_CURRENT_BINARY_DIR}/heddle_runtime.o)
 
 add_library(heddle_runtime SHARED $<TARGET_OBJECTS:heddle_runtime_objects>)
 # Never unloaded, since its worker threads outlive any dlclose.
 target_link_options(heddle_runtime PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions LINKER:--no-undefined)
 set_target_properties(heddle_runtime PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
-# Statically it is one object, so that a program that has several copies takes all of one.
-set(native_runtime ${CMAKE_CURRENT_BINARY_DIR}/heddle_runtime.o)
-add_custom_command(OUTPUT ${native_runtime}
-    COMMAND ${CMAKE_C_COMPILER} -r -nostdlib $<TARGET_OBJECTS:heddle_runtime_objects> -o ${native_runtime}
-    DEPENDS heddle_runtime_objects $<TARGET_OBJECTS:heddle_runtime_objects> COMMAND_EXPAND_LISTS VERBATIM)
+# What the compiler puts into libraries must not need a sanitizer's own.
+set(native_runtime ${whole_runtime})
+if(CMAKE_C_FLAGS MATCHES "-fsanitize")
+    add_runtime(heddle_plain_runtime -fno-sanitize=all)
+    set(native_runtime ${CMAKE_CURRENT_BINARY_DIR}/heddle_plain_runtime.o)
+endif()
 
 # The same for the other architecture, if there is a compiler for it.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
@@ -31,11 +43,11 @@ if(HEDDLE_CROSS_C_COMPILER)
                 -r -nostdlib ${sources} -o ${foreign_runtime}
         DEPENDS ${native_runtime} VERBATIM) # Which changes whenever a source or a header does.
 endif()
-add_custom_target(heddle_whole_runtimes DEPENDS ${native_runtime} ${foreign_runtime})
+add_custom_target(heddle_whole_runtimes DEPENDS ${whole_runtime} ${native_runtime} ${foreign_runtime})
 set(native_runtime ${native_runtime} PARENT_SCOPE)
 set(foreign_runtime "${foreign_runtime}" PARENT_SCOPE)
 
-add_library(heddle_runtime_static STATIC ${native_runtime})
+add_library(heddle_runtime_static STATIC ${whole_runtime})
 add_dependencies(heddle_runtime_static heddle_whole_runtimes)
 set_target_properties(heddle_runtime_static PROPERTIES LINKER_LANGUAGE C)
 foreach(library heddle_runtime heddle_runtime_static)

@@ -51,7 +51,8 @@ foreach(suite IN LISTS suites)
     else()
         target_link_libraries(test_${suite} PRIVATE ${compiler_libraries})
     endif()
-    catch_discover_tests(test_${suite} TEST_PREFIX "${suite}:"
+    # SKIP_IS_FAILURE only keeps Catch2 3 from replacing the status that means a skip here.
+    catch_discover_tests(test_${suite} SKIP_IS_FAILURE TEST_PREFIX "${suite}:"
                          PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS ${suite})
 endforeach()
 target_link_libraries(test_apps_objects PUBLIC heddle_apps)

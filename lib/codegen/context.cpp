@@ -74,6 +74,10 @@ Binding &Context::binding(const ir::Symbol *symbol) {
     return bindings_[symbol->id];
 }
 
+bool Context::is_tile_map(const Value *pointer) const {
+    return llvm::any_of(tile_maps, [&](const TileMap &map) { return map.address.value == pointer; });
+}
+
 Value *Context::capture(Frame &into, Value *value, const Frame *owner) {
     if (&into == owner) return value;
     value = capture(*into.parent, value, owner);
@@ -83,7 +87,7 @@ Value *Context::capture(Frame &into, Value *value, const Frame *owner) {
     llvm::IRBuilder<> prologue(into.prologue->getTerminator());
     llvm::Type *type = value->getType();
     if (into.traits.gpu) {
-        if (type->isPointerTy()) type = prologue.getPtrTy(global_address_space);
+        if (type->isPointerTy() && !is_tile_map(value)) type = prologue.getPtrTy(global_address_space);
         return captured = prologue.CreateFreeze(llvm::PoisonValue::get(type));
     }
     return captured = prologue.CreateLoad(type, prologue.CreatePtrAdd(into.closure, prologue.getInt64(8 * slot)));

@@ -138,6 +138,8 @@ public:
     Binding &binding(const ir::Symbol *symbol);
     /// The bound value, captured if it belongs to an outer frame.
     Value *reach(const Binding &binding);
+    /// Such a pointer stands for bytes that a kernel gets by value, not for global memory.
+    bool is_tile_map(const Value *pointer) const;
     void enter_vector_loop(const ir::Symbol *counter, int extent);
     Value *current_mask() { return mask ? b.widen(mask, shape.lanes) : nullptr; }
 

@@ -72,11 +72,6 @@ llvm::Function *give_parameters(llvm::Function *draft, llvm::ArrayRef<Value *> p
     return kernel;
 }
 
-/// It is passed by value, from where it is.
-bool is_tile_map(const Context &cx, const Value *argument) {
-    return llvm::any_of(cx.tile_maps, [&](const TileMap &map) { return map.address.value == argument; });
-}
-
 struct Kernel {
     std::string symbol;
     bool takes_block_base;
@@ -128,7 +123,7 @@ Kernel emit_kernel(Context &cx, const ir::Launch &launch) {
     llvm::Function *function = give_parameters(draft, placeholders, kernel.symbol);
     set_attributes(*function, launch, frame);
     for (llvm::Argument &parameter : function->args())
-        if (is_tile_map(cx, kernel.arguments[parameter.getArgNo()]))
+        if (cx.is_tile_map(kernel.arguments[parameter.getArgNo()]))
             declare_constant_bytes(parameter, tile_map_bytes, tile_map_alignment);
     return kernel;
 }
@@ -169,8 +164,8 @@ void emit_launch(Context &cx, const ir::Launch &launch) {
     Value *memory = pass_in_memory(cx, {});
     llvm::append_range(slots, kernel.arguments);
     for (int64_t i = 0; i < count; i++)
-        slots.push_back(is_tile_map(cx, kernel.arguments[i]) ? kernel.arguments[i]
-                                                             : b.byte_offset(memory, 8 * (first_argument + i)));
+        slots.push_back(cx.is_tile_map(kernel.arguments[i]) ? kernel.arguments[i]
+                                                            : b.byte_offset(memory, 8 * (first_argument + i)));
     pass_in_memory(cx, slots);
     call_runtime_or_leave(
         cx, "heddle_rt_launch",

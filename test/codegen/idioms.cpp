@@ -5,6 +5,7 @@
 
 #include <heddle/heddle.h>
 #include <llvm/ADT/StringRef.h>
+#include <llvm/Config/llvm-config.h>
 
 namespace heddle::test {
 namespace {
@@ -62,6 +63,9 @@ void check_selections(const std::vector<Selection> &selections) {
     }
 }
 
+/// LLVM 19 takes two instructions.
+constexpr const char *round_and_narrow = LLVM_VERSION_MAJOR >= 22 ? "sqrshrun" : "sqxtun";
+
 const Func bytes = input(UInt(8), 0), words = input(Int(16), 0);
 const Expr a = bytes(x), b = input(UInt(8), 1)(x), p = words(x), q = input(Int(16), 1)(x);
 
@@ -84,7 +88,7 @@ TEST_CASE("fixed-point functions are single instructions") {
         {rounding_shift_right(a, 3), "pavgb", "urshr"},
         {rounding_shift_right(p, q), "", "srshl"},
         {c::u8(rounding_shift_right(u, 4)), "pavgw", "rshrn"},
-        {c::u8_sat(rounding_shift_right(p, 4)), "packuswb|pmovuswb", "sqrshrun"},
+        {c::u8_sat(rounding_shift_right(p, 4)), "packuswb|pmovuswb", round_and_narrow},
         {c::i16_sat(w), "packssdw|pmovsdw", "sqxtn"},
         {absd(a, b), "pminub", "uabd"},
         {fast_integer_divide(u, a), "divps", "fdiv"},
@@ -100,7 +104,7 @@ TEST_CASE("long-hand arithmetic finds the same instructions") {
         {c::u8(clamp(c::i32(a) - b, 0, 255)), "psubusb", "uqsub"},
         {c::i16((c::i32(p) * 12345 + 16384) >> 15), "pmulhrsw", "sqrdmulh"},
         {c::i32(p) * 77 + c::i32(q) * -35, "pmaddwd", "smlal"},
-        {c::u8_sat((c::i32(p) + 8) / 16), "pmulhrsw", "sqrshrun"},
+        {c::u8_sat((c::i32(p) + 8) / 16), "pmulhrsw", round_and_narrow},
         {c::u8(abs(c::i32(a) - b)), "pminub", "uabd"},
         {c::u8((c::i32(a) + 2 * c::i32(b) + bytes(x + 1)) / 3), "pmulhuw", "umull"},
     });

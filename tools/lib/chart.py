@@ -33,7 +33,7 @@ def main(results: Path, picture: Path) -> None:
     axes[0].set_yticks(range(len(apps)), apps)
     axes[0].invert_yaxis()
     if len(targets) > 1:
-        axes[1].legend()
+        axes[1].legend(*axes[0].get_legend_handles_labels(), loc="lower right")
     figure.savefig(picture, metadata={"Date": None})
 
 
