@@ -36,7 +36,7 @@ def on_gpu(torch: Any) -> None:
     import triton
     import triton.language as tl
 
-    def kernel(source, factor, result):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202 (Triton evaluates them)
+    def kernel(source, factor, result):  # type: ignore[no-untyped-def]  # Triton would evaluate annotations.
         lanes = tl.arange(0, 64)
         tl.store(result + lanes, tl.load(source + lanes) * factor)
 
