@@ -140,6 +140,8 @@ private:
                 extent = ceil_div(extent, arena_.index(multiple)) * multiple;
             extents.push_back(extent);
         }
+        // A size that is constant then has constant extents, which the stack needs.
+        if (llvm::is_contained(extents, arena_.index(0))) std::ranges::fill(extents, arena_.index(0));
         return extents;
     }
 

@@ -104,5 +104,20 @@ TEST_CASE("a domain that is empty at run time launches nothing, however it is sh
     }
 }
 
+TEST_CASE("a thread's own Func may be empty one way, and of unknown size another") {
+    const Target target = each_gpu_target();
+    const Param<int> last("last", 3);
+    const RDom none(-1, 0);
+    Func unread("unread"), sums("sums"), out("out");
+    unread(x, y) = x + y;
+    unread(x, y) += 1;
+    sums(x, y) = x + y;
+    sums(x, y) += unread(none, y);
+    out(x) = sums(x, 0) + sums(x, last);
+    out.gpu_tile(x, xi, 4);
+    for (Func inner : {unread, sums}) inner.compute_at(out, xi);
+    CHECK(verify(out, target, {{0, 5}}).execution()["unread"].stores == 0);
+}
+
 } // namespace
 } // namespace heddle::test
