@@ -32,6 +32,25 @@ Variant finalist(const std::string &generator, const std::string &plan, bool hed
     return variant;
 }
 
+Program autoscheduled(const Workload &app, const Setting &setting, const Target &target,
+                      const AutoschedulerParams &params, std::string *source) {
+    const auto generator = Internal::GeneratorRegistry::create(app.name, GeneratorContext(target, params));
+    Program program = build_program(*generator);
+    for (size_t i = 0; i < program.inputs.size(); i++) {
+        Parameter input = generator->input_parameter(program.inputs[i].name)[0];
+        for (int d = 0; const int extent : setting.inputs[i].extents) {
+            input.set_min_constraint_estimate(d, 0);
+            input.set_extent_constraint_estimate(d++, extent);
+        }
+    }
+    Region region;
+    for (const int extent : setting.output.extents) region.emplace_back(0, extent);
+    const AutoSchedulerResults results =
+        Pipeline(program.output.set_estimates(region)).apply_autoscheduler(target, params);
+    if (source) *source = results.schedule_source;
+    return program;
+}
+
 Workload image_app(const std::string &name, decltype(Workload::sized) sized, int width, int height,
                    decltype(Workload::reference) reference, Tolerance tolerance) {
     Setting setting = sized(width, height);

@@ -86,6 +86,10 @@ Variant finalist(const std::string &generator, const std::string &plan, bool hed
                  Halide::GeneratorParamsMap settings = {});
 Program build_program(Halide::Internal::AbstractGenerator &generator);
 
+/// The app's algorithm, scheduled by an autoscheduler for the setting's sizes.
+Program autoscheduled(const Workload &app, const Setting &setting, const Halide::Target &target,
+                      const Halide::AutoschedulerParams &params, std::string *source = nullptr);
+
 /// The app whose generator is registered as `name`, with its default settings on both targets.
 Workload image_app(const std::string &name, decltype(Workload::sized) sized, int width, int height,
                    decltype(Workload::reference) reference, Tolerance tolerance);

@@ -7,7 +7,7 @@ target_link_libraries(heddle_internal INTERFACE
 
 # One archive per folder. Tests link the archives, and so reach internals; libheddle takes them whole.
 set(parts)
-foreach(part support ir arith lang evaluate plan gpu lower codegen emulator driver generator)
+foreach(part support ir arith lang evaluate plan gpu lower codegen emulator driver autoschedule generator)
     file(GLOB sources CONFIGURE_DEPENDS ${part}/*.cpp)
     if(sources)
         add_library(heddle_${part} STATIC ${sources})

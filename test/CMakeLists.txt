@@ -122,6 +122,11 @@ endforeach()
 add_test(NAME examples COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/examples/run.py
          $<TARGET_FILE:heddle_demo> ${CMAKE_CXX_COMPILER} ${example_flags})
 set_tests_properties(examples PROPERTIES SKIP_RETURN_CODE 77)
+add_test(NAME pasted COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/pasted.sh
+         ${CMAKE_CXX_COMPILER} $<TARGET_FILE:heddle_apps> ${example_flags} -ldl)
+# That script builds this itself. The target gives the lint its flags.
+add_library(heddle_pasted OBJECT EXCLUDE_FROM_ALL install/pasted.cpp)
+target_link_libraries(heddle_pasted PRIVATE heddle_apps)
 
 if(HEDDLE_PYTHON)
     set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python_bindings PYTHONDONTWRITEBYTECODE=1)

@@ -167,6 +167,7 @@ Contender heddle_contender(Trial &trial, const Variant &variant, bool fast_math)
 
 std::optional<Contender> peer_contender(const std::string &peer, Trial &trial, const Variant &variant) {
     if (peer == "profiled") return compiled_with("-fast_math-profile", peer, trial, variant);
+    if (peer == "hand") return compiled_with("-fast_math", peer, trial, variant);
     if (peer == "copy") return copy_peer(trial);
     if (peer == "driver") return driver_peer(trial);
     if (peer == "cub" && !trial.options.cub_library.empty()) return cub_peer(trial);

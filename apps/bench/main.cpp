@@ -54,6 +54,10 @@ public:
             time_workload(workload, false);
             if (has_gpu) time_workload(workload, true);
         }
+        for (const Workload &app : automatic_workloads()) {
+            time_automatic(app, false);
+            if (has_gpu) time_automatic(app, true);
+        }
         time_compilation(has_gpu);
         for (const std::string &name : large_programs())
             if (options_.wants(name, "cpu") && !run_worker({.name = name}, false, {name})) failures_.push_back(name);
@@ -119,10 +123,21 @@ private:
         for (const std::string &name : names) run_worker(workload, cuda, {name});
     }
 
+    /// Tuning takes long, so it is done only by name.
+    void time_automatic(const Workload &app, bool cuda) {
+        const std::string on = cuda ? "cuda" : "cpu", tuned = tuned_prefix + app.name;
+        std::vector<std::string> names;
+        if (options_.wants(auto_prefix + app.name, on)) names.push_back(auto_prefix + app.name);
+        if (options_.names.contains(tuned) && options_.wants(tuned, on)) names.push_back(tuned);
+        if (!names.empty() && !run_worker(app, cuda, names)) failures_.push_back(names[0] + " on " + on);
+    }
+
     bool run_worker(const Workload &workload, bool cuda, std::vector<std::string> words) {
-        words.insert(words.begin(), {self_, "--worker", "--target", cuda ? "cuda" : "cpu", "--halide",
-                                     options_.halide_library, "--adams", options_.adams_library, "--cub",
-                                     options_.cub_library, "--openblas", options_.openblas_library});
+        words.insert(words.begin(),
+                     {self_, "--worker", "--target", cuda ? "cuda" : "cpu", "--halide", options_.halide_library,
+                      "--adams", options_.adams_library, "--cub", options_.cub_library, "--openblas",
+                      options_.openblas_library, "--tune-seconds", options_.tune_seconds});
+        if (options_.prints_schedules) words.emplace_back("--schedules");
         if (options_.no_peers) words.emplace_back("--no-peers");
         if (options_.with_profile) words.emplace_back("--profile");
         Finished worker = run_program(words);
@@ -168,6 +183,8 @@ bool work(const Options &options) {
     bool all_ran = true;
     for (const Workload &workload : all_workloads())
         all_ran &= measure(workload, options.target == "cuda", options, results);
+    for (const Workload &app : automatic_workloads())
+        all_ran &= measure_automatic(app, options.target == "cuda", options, results);
     for (const std::string &name : large_programs())
         if (options.names.contains(name)) results.push_back(measure_large_program(name));
     for (const Workload &app : portable_workloads())

@@ -106,6 +106,14 @@ private:
     bool all_ran_ = true;
 };
 
+Trial make_trial(const Workload &workload, bool cuda, const Options &options) {
+    Trial trial{workload, cuda, options, {}};
+    if (cuda) cuda::context();
+    size_t sets = std::min(rotation_bytes / bytes_moved(trial.setting()) + 1, most_sets);
+    for (size_t seed = 0; seed < sets; seed++) trial.sets.emplace_back(trial.setting(), seed);
+    return trial;
+}
+
 /// A library's time does not depend on the variant.
 std::string peer_key(const std::string &peer, const Workload &workload, const std::string &name) {
     return (peer == "halide" || peer == "profiled" ? name : workload.name) + ", " + peer;
@@ -117,14 +125,42 @@ std::string default_key(const std::string &name) {
 
 } // namespace
 
+bool measure_automatic(const Workload &app, bool cuda, const Options &options, std::vector<Result> &results) {
+    std::vector<std::string> names{auto_prefix + app.name, tuned_prefix + app.name};
+    std::erase_if(names, [&](const std::string &name) { return !options.names.contains(name); });
+    if (names.empty()) return true;
+    Trial trial = make_trial(app, cuda, options);
+    Field field(trial);
+    for (const std::string &name : names) {
+        Halide::AutoschedulerParams params{"Heddle", {{"parallelism", std::to_string(heddle_get_num_threads())}}};
+        if (name.starts_with(tuned_prefix)) params.extra["tune_seconds"] = options.tune_seconds;
+        auto build = [&](const Halide::Target &target) {
+            std::string source;
+            const auto start = std::chrono::steady_clock::now();
+            Program program = autoscheduled(app, trial.setting(), target, params, &source);
+            const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+            std::cerr << name << " was scheduled in " << taken.count() << " s\n"
+                      << (options.prints_schedules ? source : "");
+            return program;
+        };
+        field.enter(name, [&] { return heddle_contender(trial, {name, build}, true); });
+    }
+    std::vector<std::string> peers{"hand"};
+    if (!cuda && !options.adams_library.empty() && !app.cpu.peers.empty()) peers.emplace_back("adams2019");
+    for (const std::string &peer : peers)
+        field.enter(peer, [&] { return peer_contender(peer, trial, trial.setting().variants[0]); });
+    field.time();
+    for (const std::string &name : names)
+        for (const std::string &peer : field.has(name) ? peers : std::vector<std::string>())
+            results.push_back({name, cuda ? "cuda" : "cpu", field.time_of(name), 0, peer, field.time_of(peer)});
+    return field.all_ran();
+}
+
 bool measure(const Workload &workload, bool cuda, const Options &options, std::vector<Result> &results) {
     const auto variants = options.variants(workload, cuda);
     if (variants.empty()) return true;
-    Trial trial{workload, cuda, options, {}};
+    Trial trial = make_trial(workload, cuda, options);
     const Setting &setting = trial.setting();
-    if (cuda) cuda::context();
-    size_t sets = std::min(rotation_bytes / bytes_moved(setting) + 1, most_sets);
-    for (size_t seed = 0; seed < sets; seed++) trial.sets.emplace_back(setting, seed);
 
     // Each variant with fast_math, and then without. A future keeps a compile error until its turn.
     std::vector<std::future<Contender>> compiled(2 * variants.size());

@@ -10,13 +10,15 @@ namespace apps {
 
 namespace {
 
-constexpr const char *usage = "usage: tools/bench [--json FILE] [--chart FILE] [--target cpu|cuda] [--variants] "
-                              "[--no-peers] [--adams2019] [--profile] [NAME[/VARIANT]...]";
+constexpr const char *usage =
+    "usage: tools/bench [--json FILE] [--chart FILE] [--target cpu|cuda] [--variants] "
+    "[--no-peers] [--adams2019] [--profile] [--tune-seconds S] [--schedules] [NAME[/VARIANT]...]";
 
 void check_name(const std::string &name) {
     std::set<std::string> known = {first_compile};
     for (const std::string &program : large_programs()) known.insert(program);
     for (const Workload &app : portable_workloads()) known.insert({"compile:" + app.name, growth_prefix + app.name});
+    for (const Workload &app : automatic_workloads()) known.insert({auto_prefix + app.name, tuned_prefix + app.name});
     std::string kind = "workload";
     for (const Workload &workload : all_workloads()) {
         known.insert(workload.name);
@@ -60,9 +62,11 @@ Options parse_options(const std::vector<std::string> &words) {
     const std::map<std::string, bool *> flags = {{"--variants", &options.all_variants},
                                                  {"--no-peers", &options.no_peers},
                                                  {"--profile", &options.with_profile},
+                                                 {"--schedules", &options.prints_schedules},
                                                  {"--worker", &options.is_worker}};
     const std::map<std::string, std::string *> valued = {{"--json", &options.json},
                                                          {"--target", &options.target},
+                                                         {"--tune-seconds", &options.tune_seconds},
                                                          {"--halide", &options.halide_library},
                                                          {"--adams", &options.adams_library},
                                                          {"--halide-compile-time", &options.halide_compile_time},

@@ -8,10 +8,11 @@
 namespace apps {
 
 inline constexpr const char *first_compile = "compile:one_line";
+inline constexpr const char *auto_prefix = "auto:", *tuned_prefix = "tuned:";
 
 struct Options {
-    std::string json, target;
-    bool all_variants = false, no_peers = false, with_profile = false;
+    std::string json, target, tune_seconds = "60";
+    bool all_variants = false, no_peers = false, with_profile = false, prints_schedules = false;
     std::set<std::string> names; ///< Each is WORKLOAD or WORKLOAD/VARIANT.
 
     // Where the peers are, which tools/bench says.

@@ -20,9 +20,15 @@ void print_table(const std::vector<Result> &results) {
     std::printf("\n%-26s %-6s %9s %9s  %s", "microseconds", "target", "fast_math", "default", "peer (ratio)");
     const Result *last = nullptr;
     for (const Result &result : results) {
-        if (!last || last->name != result.name || last->target != result.target || last->heddle_us != result.heddle_us)
-            std::printf("\n%-26s %-6s %9.2f %9.2f", result.name.c_str(), result.target.c_str(), result.heddle_us,
-                        result.heddle_default_us);
+        if (!last || last->name != result.name || last->target != result.target ||
+            last->heddle_us != result.heddle_us) {
+            std::printf("\n%-26s %-6s %9.2f", result.name.c_str(), result.target.c_str(), result.heddle_us);
+            if (result.heddle_default_us > 0) {
+                std::printf(" %9.2f", result.heddle_default_us);
+            } else {
+                std::printf(" %9s", "");
+            }
+        }
         if (result.peer_us > 0)
             std::printf("  %s %.2f (%.3f)", result.peer.c_str(), result.peer_us, result.heddle_us / result.peer_us);
         else if (!result.peer.empty())
@@ -38,9 +44,10 @@ void write_json(const std::string &path, const std::vector<Result> &results) {
     file << '[';
     for (const Result &result : results) {
         file << separator << R"(  {"name": ")" << result.name << R"(", "target": ")" << result.target
-             << R"(", "heddle_us": )" << result.heddle_us << R"(, "heddle_default_us": )" << result.heddle_default_us
-             << R"(, "peer": ")" << result.peer << R"(", "peer_us": )"
-             << (result.peer_us > 0 ? std::to_string(result.peer_us) : "null") << '}';
+             << R"(", "heddle_us": )" << result.heddle_us << R"(, "heddle_default_us": )"
+             << (result.heddle_default_us > 0 ? std::to_string(result.heddle_default_us) : "null") << R"(, "peer": ")"
+             << result.peer << R"(", "peer_us": )" << (result.peer_us > 0 ? std::to_string(result.peer_us) : "null")
+             << '}';
         separator = ",\n";
     }
     if (!(file << "\n]\n" << std::flush)) throw std::runtime_error("cannot write " + path);

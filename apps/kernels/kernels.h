@@ -32,4 +32,9 @@ inline std::vector<Workload> all_workloads() {
     return all;
 }
 
+/// Those that are also timed with the autoscheduler's schedules.
+inline std::vector<Workload> automatic_workloads() {
+    return portable_workloads();
+}
+
 } // namespace apps

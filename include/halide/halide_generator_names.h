@@ -6,6 +6,7 @@
 namespace Halide {
 
 using heddle::AutoschedulerParams;
+using heddle::AutoSchedulerResults;
 using heddle::create_callable_from_generator;
 using heddle::Generator;
 using heddle::GeneratorContext;
@@ -13,6 +14,7 @@ using heddle::GeneratorInput;
 using heddle::GeneratorOutput;
 using heddle::GeneratorParam;
 using heddle::GeneratorParamsMap;
+using heddle::load_plugin;
 
 namespace Internal {
 using AbstractGenerator = heddle::GeneratorBase;

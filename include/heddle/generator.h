@@ -8,16 +8,6 @@ namespace heddle {
 
 using GeneratorParamsMap = std::map<std::string, std::string>;
 
-/// An empty name means none.
-struct AutoschedulerParams {
-    std::string name;
-    std::map<std::string, std::string> extra;
-
-    AutoschedulerParams() = default;
-    AutoschedulerParams(std::string autoscheduler, std::map<std::string, std::string> settings = {})
-        : name(std::move(autoscheduler)), extra(std::move(settings)) {}
-};
-
 /// What a generator is made for.
 class GeneratorContext {
 public:
@@ -234,6 +224,8 @@ protected:
     virtual void call_configure() = 0;
     virtual void call_generate() = 0;
     virtual void call_schedule() = 0;
+    /// build_pipeline(), and then any autoscheduler.
+    Pipeline scheduled_pipeline(Where where);
 
     /// The context's, which it alone sets.
     GeneratorParam<Target> target{"target", Target()};

@@ -1,6 +1,7 @@
 // Pipelines compiled ahead of time, to files. docs/ahead_of_time.md is the reference.
 #pragma once
 
+#include <heddle/autoscheduler.h>
 #include <heddle/param.h>
 #include <heddle/target.h>
 
@@ -74,6 +75,8 @@ public:
     const Target &target() const { return target_; }
     const std::vector<ModuleFunction> &functions() const { return functions_; }
     ModuleFunction get_function_by_name(const std::string &name, SourceLocation where = SourceLocation::here()) const;
+    /// Of its first function that has any; otherwise null.
+    const AutoSchedulerResults *get_auto_scheduler_results() const;
 
     /// If any of the files cannot be made, none is changed.
     void compile(const std::map<OutputFileType, std::string> &files,

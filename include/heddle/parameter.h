@@ -61,6 +61,8 @@ public:
     void set_min_constraint(int dimension, Expr min);
     void set_extent_constraint(int dimension, Expr extent);
     void set_stride_constraint(int dimension, Expr stride);
+    void set_min_constraint_estimate(int dimension, Expr min);
+    void set_extent_constraint_estimate(int dimension, Expr extent);
     Expr min_constraint(int dimension) const;
     Expr extent_constraint(int dimension) const;
     Expr stride_constraint(int dimension) const;

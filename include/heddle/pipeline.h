@@ -1,6 +1,7 @@
 // Compiling and running one or more output Funcs. docs/running.md is the reference.
 #pragma once
 
+#include <heddle/autoscheduler.h>
 #include <heddle/callable.h>
 #include <heddle/effects.h>
 #include <heddle/func.h>
@@ -41,6 +42,10 @@ public:
     }
     /// Reports the beginning and the end of each call, even if nothing else is traced.
     void trace_pipeline(Where where = Where::here());
+
+    /// Schedules all that the program has not, for the sizes that are estimated, and gives those directives as source.
+    AutoSchedulerResults apply_autoscheduler(const Target &target, const AutoschedulerParams &params = {"Heddle"},
+                                             Where where = Where::here()) const;
 
     JITHandlers &jit_handlers(Where where = Where::here());
     /// The JIT looks for an extern function here before it looks among the process's exported symbols.

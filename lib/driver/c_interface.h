@@ -3,6 +3,8 @@
 
 #include "driver/exported_pipeline.h"
 
+#include <llvm/ADT/StringRef.h>
+
 namespace heddle::driver {
 
 using ExportedPipelines = std::vector<std::shared_ptr<const ExportedPipeline>>;
@@ -15,6 +17,9 @@ struct TargetChoice {
 
 /// `given`, which must be an identifier in C and C++; or if it is empty, one made from the Func's name.
 std::string choose_function_name(const std::string &given, const std::string &func_name, SourceLocation where);
+
+/// In C or C++.
+bool is_reserved_word(llvm::StringRef name);
 
 std::string c_header(const ExportedPipelines &pipelines);
 /// C++ that hands each function that has metadata to halide_register_argv_and_metadata(), before main().

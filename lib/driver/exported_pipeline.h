@@ -25,6 +25,7 @@ struct ExportedPipeline {
     std::vector<Runtime::Buffer<>> built_in; ///< Dense copies.
     Snapshot source;
     std::string statements; ///< Of the fastest variant.
+    std::shared_ptr<const AutoSchedulerResults> autoscheduled;
 
     /// `dropped` is as in plan::Request.
     ir::Module lower(uint64_t dropped) const;

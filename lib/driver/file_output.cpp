@@ -38,7 +38,7 @@ void Pipeline::print_loop_nest(Where where) {
 Module Pipeline::compile_to_module(const std::vector<Argument> &arguments, const std::string &function_name,
                                    const Target &target, LinkageType linkage, Where where) {
     plan::Request request = driver::make_request(*this, where);
-    return driver::ModuleParts::make(request, arguments, {}, function_name, target, linkage, where);
+    return driver::ModuleParts::make(*this, request, arguments, {}, function_name, target, linkage, where);
 }
 
 void Pipeline::compile_to(const std::map<OutputFileType, std::string> &files, const std::vector<Argument> &arguments,

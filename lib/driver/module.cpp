@@ -3,6 +3,7 @@
 
 #include "driver/library_code.h"
 #include "driver/module_parts.h"
+#include "driver/pipeline_state.h"
 #include "driver/runtime_object.h"
 #include "driver/schedule_page.h"
 #include "support/diagnostics.h"
@@ -96,14 +97,17 @@ private:
 
 } // namespace
 
-Module driver::ModuleParts::make(plan::Request &request, const std::vector<Argument> &arguments,
-                                 const std::vector<std::string> &output_names, const std::string &function_name,
-                                 const Target &target, LinkageType linkage, SourceLocation where) {
+Module driver::ModuleParts::make(const Pipeline &pipeline, plan::Request &request,
+                                 const std::vector<Argument> &arguments, const std::vector<std::string> &output_names,
+                                 const std::string &function_name, const Target &target, LinkageType linkage,
+                                 SourceLocation where) {
     order_inputs(request, arguments, where);
     set_machine(request, machine_for_text(take_tracing(request, target), where));
     Module module(choose_function_name(function_name, request.name, where), target);
-    module.pipelines_.push_back(std::make_shared<ExportedPipeline>(request, arguments.size(), output_names, target,
-                                                                   module.name(), linkage, where));
+    const auto exported = std::make_shared<ExportedPipeline>(request, arguments.size(), output_names, target,
+                                                             module.name(), linkage, where);
+    exported->autoscheduled = PipelineState::of(pipeline, where).autoscheduled;
+    module.pipelines_.push_back(exported);
     module.functions_.push_back(module.pipelines_[0]->function);
     return module;
 }
@@ -140,6 +144,12 @@ ModuleFunction Module::get_function_by_name(const std::string &name, SourceLocat
     }
     refuse(ErrorKind::Argument, where, fmt::format("The Module \"{}\" has no function \"{}\".", name_, name),
            fmt::format("It has: {}.", names.empty() ? "none" : join(names)));
+}
+
+const AutoSchedulerResults *Module::get_auto_scheduler_results() const {
+    for (const auto &pipeline : pipelines_)
+        if (pipeline->autoscheduled) return pipeline->autoscheduled.get();
+    return nullptr;
 }
 
 void Module::compile(const std::map<OutputFileType, std::string> &files, SourceLocation where) const {

@@ -11,7 +11,7 @@ using Filenames = std::map<OutputFileType, std::string>;
 
 struct ModuleParts {
     /// `output_names` are for the metadata; without them, the Funcs' own serve.
-    static Module make(plan::Request &request, const std::vector<Argument> &arguments,
+    static Module make(const Pipeline &pipeline, plan::Request &request, const std::vector<Argument> &arguments,
                        const std::vector<std::string> &output_names, const std::string &function_name,
                        const Target &target, LinkageType linkage, SourceLocation where);
     static const ExportedPipelines &pipelines(const Module &module) { return module.pipelines_; }

@@ -86,29 +86,39 @@ Pipeline Pipeline::of(const Func &func) {
     return pipeline;
 }
 
-Func Pipeline::get_func(size_t index, Where where) const {
+std::vector<std::shared_ptr<lang::Function>>
+driver::written_functions(const std::vector<std::shared_ptr<lang::Function>> &outputs, CalleeOrder order) {
     struct Step {
         std::shared_ptr<lang::Function> function;
         bool producers_are_done;
     };
     std::vector<Step> pending;
-    for (const Func &output : llvm::reverse(outputs_)) pending.push_back({lang::Handles::function(output), false});
+    for (const auto &output : llvm::reverse(outputs)) pending.push_back({output, false});
     llvm::DenseSet<const lang::Function *> entered;
-    size_t count = 0;
+    std::vector<std::shared_ptr<lang::Function>> functions;
     while (!pending.empty()) {
         const Step step = std::move(pending.back());
         pending.pop_back();
         if (step.producers_are_done) {
-            if (count++ == index) return lang::Handles::func(step.function);
+            functions.push_back(step.function);
         } else if (entered.insert(step.function.get()).second) {
             pending.push_back({step.function, true});
             auto callees = lang::callees_of(*step.function);
-            std::ranges::sort(callees, std::greater(), &lang::Function::name);
-            for (auto &callee : callees) pending.push_back({std::move(callee), false});
+            if (order == CalleeOrder::ByName) std::ranges::sort(callees, {}, &lang::Function::name);
+            for (auto &callee : llvm::reverse(callees)) pending.push_back({std::move(callee), false});
         }
     }
+    return functions;
+}
+
+Func Pipeline::get_func(size_t index, Where where) const {
+    std::vector<std::shared_ptr<lang::Function>> functions;
+    functions.reserve(outputs_.size());
+    for (const Func &output : outputs_) functions.push_back(lang::Handles::function(output));
+    functions = driver::written_functions(functions, driver::CalleeOrder::ByName);
+    if (index < functions.size()) return lang::Handles::func(functions[index]);
     refuse(ErrorKind::Argument, where,
-           fmt::format("get_func({}) was called on a Pipeline of {}.", index, lang::count_of(count, "Func")),
+           fmt::format("get_func({}) was called on a Pipeline of {}.", index, lang::count_of(functions.size(), "Func")),
            "They are counted from 0.");
 }
 

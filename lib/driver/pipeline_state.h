@@ -20,12 +20,20 @@ struct PipelineState {
     bool traces_pipeline = false;
     uint64_t revision = 0; ///< Of those three. See lang/revision.h.
 
+    std::shared_ptr<const AutoSchedulerResults> autoscheduled;
+
     /// With one output, and until one of those is set, the Func's own.
     std::shared_ptr<Cache> cache;
 
     /// A Func with the requirements as its values, for the walks that find parameters and changes.
     lang::Function requirements_as_function() const;
 };
+
+enum class CalleeOrder : uint8_t { ByName, AsWritten };
+
+/// The outputs and all that their definitions call, producers first. Wrappers made by in() are not among them.
+std::vector<std::shared_ptr<lang::Function>>
+written_functions(const std::vector<std::shared_ptr<lang::Function>> &outputs, CalleeOrder order);
 
 /// While this stays the same, nothing that the Pipeline's code depends on has changed.
 uint64_t revision_of(const Pipeline &pipeline);

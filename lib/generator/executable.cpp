@@ -5,8 +5,6 @@
 #include "generator/command_line.h"
 #include "support/diagnostics.h"
 
-#include <dlfcn.h>
-
 #include <filesystem>
 #include <future>
 #include <iostream>
@@ -41,14 +39,6 @@ private:
     std::promise<void> met_;
     std::thread watcher_;
 };
-
-void load_plugin(const std::string &name) {
-    // Halide's autoschedulers are built against Halide. What counts is the one that `autoscheduler=` names.
-    if (name.empty() || name.find("autoschedule_") != std::string::npos) return;
-    if (dlopen(name.c_str(), RTLD_NOW | RTLD_GLOBAL)) return;
-    refuse(ErrorKind::File, {}, fmt::format("Cannot load the plug-in: {}", dlerror()),
-           "Give -p the path of a shared library that was built against Heddle.");
-}
 
 std::string path_of(const CommandLine &line, const std::string &base, OutputFileType type) {
     return (std::filesystem::path(line.folder) / (base + generator::extension_of(type))).string();

@@ -2,6 +2,7 @@
 #include <heddle/generator.h>
 
 #include "driver/module_parts.h"
+#include "driver/pipeline_state.h"
 #include "driver/signature.h"
 #include "lang/checks.h"
 
@@ -166,12 +167,6 @@ Pipeline GeneratorBase::build_pipeline(Where where) {
         refuse(ErrorKind::Definition, where, fmt::format("{} is still being built, or has failed.", title()),
                "Inside it, use get_pipeline(). After an error, create a new one.");
     }
-    if (using_autoscheduler()) {
-        refuse(ErrorKind::Schedule, where,
-               fmt::format("{} is asked to use the autoscheduler \"{}\", and Heddle has none.", title(),
-                           context_.autoscheduler_params().name),
-               "Leave the autoscheduler out, and write the schedule in the generator.");
-    }
     ensure_configured();
     phase_ = Phase::Generating;
     for (const ArgInfoDirection direction : {ArgInfoDirection::Input, ArgInfoDirection::Output}) {
@@ -183,6 +178,13 @@ Pipeline GeneratorBase::build_pipeline(Where where) {
     check_names();
     phase_ = Phase::Built;
     return get_pipeline(where);
+}
+
+Pipeline GeneratorBase::scheduled_pipeline(Where where) {
+    Pipeline pipeline = build_pipeline(where);
+    if (using_autoscheduler() && !driver::PipelineState::of(pipeline, where).autoscheduled)
+        pipeline.apply_autoscheduler(get_target(), context_.autoscheduler_params(), where);
+    return pipeline;
 }
 
 Pipeline GeneratorBase::get_pipeline(Where where) {
@@ -231,7 +233,8 @@ std::vector<Parameter> GeneratorBase::parameters() const {
 }
 
 Module GeneratorBase::build_module(const std::string &function_name, Where where) {
-    plan::Request request = driver::make_request(build_pipeline(where), where);
+    const Pipeline pipeline = scheduled_pipeline(where);
+    plan::Request request = driver::make_request(pipeline, where);
     const std::vector<Parameter> inputs = parameters();
     // An Input that is not used keeps its default, range and estimates all the same.
     for (const Parameter &input : inputs) {
@@ -243,13 +246,13 @@ Module GeneratorBase::build_module(const std::string &function_name, Where where
         for (size_t i = 0; i < output->funcs_.size(); i++) output_names.push_back(output->element_name(i));
     }
     if (!name_.empty()) request.name = name_;
-    return driver::ModuleParts::make(request, {inputs.begin(), inputs.end()}, output_names, function_name, get_target(),
-                                     LinkageType::ExternalPlusMetadata, where);
+    return driver::ModuleParts::make(pipeline, request, {inputs.begin(), inputs.end()}, output_names, function_name,
+                                     get_target(), LinkageType::ExternalPlusMetadata, where);
 }
 
 Callable GeneratorBase::compile_to_callable(const JITHandlers *handlers,
                                             const std::map<std::string, JITExtern> *externs, Where where) {
-    Pipeline pipeline = build_pipeline(where);
+    Pipeline pipeline = scheduled_pipeline(where);
     if (handlers) pipeline.jit_handlers() = *handlers;
     if (externs) pipeline.set_jit_externs(*externs);
     const std::vector<Parameter> inputs = parameters();
@@ -257,11 +260,11 @@ Callable GeneratorBase::compile_to_callable(const JITHandlers *handlers,
 }
 
 Realization GeneratorBase::realize(const std::vector<int32_t> &sizes, Where where) {
-    return build_pipeline(where).realize(sizes, get_target(), where);
+    return scheduled_pipeline(where).realize(sizes, get_target(), where);
 }
 
 void GeneratorBase::realize(const RealizationArg &outputs, Where where) {
-    build_pipeline(where).realize(outputs, get_target(), where);
+    scheduled_pipeline(where).realize(outputs, get_target(), where);
 }
 
 } // namespace heddle

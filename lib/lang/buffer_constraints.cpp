@@ -30,7 +30,19 @@ void constrain(const heddle::Parameter &buffer, int index, Node DimensionConstra
     parameter.revision = next_revision();
 }
 
+Node checked_estimate(const heddle::Parameter &buffer, const Expr &given, SourceLocation where) {
+    lang::Parameter &parameter = data_of(buffer);
+    return held_by(parameter, parameter_index(given, ErrorKind::Schedule, "An estimate for " + parameter.name, where));
+}
+
 } // namespace
+
+void heddle::Parameter::set_min_constraint_estimate(int dimension, Expr min) {
+    dimension_of(*this, dimension).estimate.min = checked_estimate(*this, min, location_of(min));
+}
+void heddle::Parameter::set_extent_constraint_estimate(int dimension, Expr extent) {
+    dimension_of(*this, dimension).estimate.extent = checked_estimate(*this, extent, location_of(extent));
+}
 
 void heddle::Parameter::set_min_constraint(int dimension, Expr min) {
     constrain(*this, dimension, &DimensionConstraint::min, min);
@@ -116,12 +128,9 @@ Dimension Dimension::set_stride(Expr stride) {
 }
 
 Dimension Dimension::set_estimate(Expr min, Expr extent) {
-    lang::Parameter &parameter = data_of(buffer_);
-    const auto checked = [&](const Expr &given) {
-        return held_by(parameter, parameter_index(given, ErrorKind::Schedule, "An estimate for " + parameter.name,
-                                                  location_of(min, extent)));
-    };
-    parameter.dimensions[index_].estimate = {checked(min), checked(extent)};
+    const SourceLocation where = location_of(min, extent);
+    data_of(buffer_).dimensions[index_].estimate = {checked_estimate(buffer_, min, where),
+                                                    checked_estimate(buffer_, extent, where)};
     return *this;
 }
 

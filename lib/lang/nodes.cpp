@@ -1,5 +1,6 @@
 #include "lang/nodes.h"
 
+#include "lang/scratch_names.h"
 #include "lang/walk.h"
 
 #include <heddle/float16.h>
@@ -164,6 +165,7 @@ bool holds_integer(ir::Type type, int64_t value) {
 }
 
 std::string unique_name(const std::string &wanted) {
+    if (ScratchNames::are_in_use()) return wanted;
     struct Names {
         std::mutex mutex;
         std::unordered_map<std::string, int> repeats;

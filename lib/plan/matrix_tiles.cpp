@@ -39,22 +39,28 @@ Expr narrowed(Expr e) {
     return {};
 }
 
-std::array<Expr, 2> find_factors(const Nest &nest) {
-    const Stage &stage = *nest.stage;
+/// The factors, or else the reason why there are none.
+std::variant<std::array<Expr, 2>, std::string> match_product(const Stage &stage) {
     const Type type = stage.values[0].type();
     if (!stage.reduction || stage.values.size() != 1 || stage.reduction->combined[0].op() != Op::Add ||
         !is_true(stage.data_condition))
-        reject(nest, "it is not a plain sum", product_remedy);
-    if (type != float32_type && type != int32_type) reject(nest, "its sums are " + to_string(type), product_remedy);
+        return "it is not a plain sum";
+    if (type != float32_type && type != int32_type) return "its sums are " + to_string(type);
     Expr product = stage.reduction->operands[0];
     if (type == int32_type && product.op() == Op::Cast && product[0].op() == Op::Mul &&
         (product[0][0]->range * product[0][1]->range).fits(product[0].type()))
         product = product[0];
-    if (product.op() != Op::Mul) reject(nest, "what it adds is not a product of two widened factors", product_remedy);
+    if (product.op() != Op::Mul) return "what it adds is not a product of two widened factors";
     const std::array factors{narrowed(product[0]), narrowed(product[1])};
     if (!factors[0] || !factors[1] || (type.is_float() && factors[0].type() != factors[1].type()))
-        reject(nest, "the matrix units lack the types of its factors", product_remedy);
+        return "the matrix units lack the types of its factors";
     return factors;
+}
+
+std::array<Expr, 2> find_factors(const Nest &nest) {
+    const auto matched = match_product(*nest.stage);
+    if (const auto *reason = std::get_if<std::string>(&matched)) reject(nest, *reason, product_remedy);
+    return std::get<0>(matched);
 }
 
 MatrixTile find_loops(const Nest &nest) {
@@ -132,6 +138,11 @@ int64_t threads_needed(const Nest &nest) {
 }
 
 } // namespace
+
+int matrix_factor_bytes(const Stage &stage) {
+    const auto matched = match_product(stage);
+    return matched.index() == 0 ? std::get<0>(matched)[0].type().bytes() : 0;
+}
 
 void settle_matrix_tile(const Plan &plan, Nest &nest) {
     const std::array<Expr, 2> factors = find_factors(nest);

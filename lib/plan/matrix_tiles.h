@@ -12,6 +12,9 @@ inline constexpr int64_t warpgroup_rows = 64, warpgroup_threads = 128;
 /// Each side of an operand's tile is a whole number of rows of shared memory's banks.
 inline constexpr int64_t panel_bytes = 128;
 
+/// The size of its factors if the stage is a product that the matrix units can take, and otherwise 0.
+int matrix_factor_bytes(const Stage &stage);
+
 /// Once the nest's loops have their extents.
 void settle_matrix_tile(const Plan &plan, Nest &nest);
 

@@ -1582,6 +1582,12 @@ class Pipeline(_Compilable):
 
     def trace_pipeline(self) -> None: ...
     def invalidate_cache(self) -> None: ...
+    def apply_autoscheduler(
+        self, target: Target | str, autoscheduler_params: AutoschedulerParams | None = None
+    ) -> AutoSchedulerResults:
+        """
+        Schedules all that the program has not, for the sizes that are estimated.
+        """
 
 class Callable:
     """
@@ -2370,6 +2376,63 @@ def compile_standalone_runtime(
     outputs: Mapping[OutputFileType, str | os.PathLike], target: Target | str
 ) -> dict[OutputFileType, str]: ...
 def _run_generators(words: list[str], names: list[str], build: _Callable[..., Module], /) -> int: ...
+
+class AutoschedulerParams:
+    """An autoscheduler's name and settings."""
+
+    def __init__(self, name: str = "", extra: Mapping[str, str] = {}) -> None: ...
+    @property
+    def name(self) -> str: ...
+    @name.setter
+    def name(self, arg: str, /) -> None: ...
+    @property
+    def extra(self) -> dict[str, str]: ...
+    @extra.setter
+    def extra(self, arg: Mapping[str, str], /) -> None: ...
+    def __repr__(self) -> str: ...
+
+class AutoSchedulerResults:
+    """The directives that were added, as source."""
+
+    @property
+    def target(self) -> Target: ...
+    @property
+    def autoscheduler_params(self) -> AutoschedulerParams: ...
+    @property
+    def schedule_source(self) -> str: ...
+    @property
+    def python_schedule_source(self) -> str: ...
+
+class TuningProgress:
+    """What the tuner reports after each candidate."""
+
+    @property
+    def candidate(self) -> int: ...
+    @property
+    def seconds(self) -> float: ...
+    @property
+    def microseconds(self) -> float: ...
+    @property
+    def best_microseconds(self) -> float: ...
+    @property
+    def failure(self) -> str: ...
+
+def tune_schedule(
+    pipeline: Pipeline | Func,
+    target: Target | str | None = None,
+    *,
+    seconds: float = 60.0,
+    results_file: str | os.PathLike | None = None,
+    progress: _Callable[[TuningProgress], bool | None] | None = None,
+) -> AutoSchedulerResults:
+    """
+    Applies the fastest schedule found by timing candidates. `progress` may return False to stop.
+    """
+
+def load_plugin(lib_name: str) -> None:
+    """
+    Loads a shared library. The names of Halide's autoschedulers need none, and load nothing.
+    """
 
 class ProfileRow:
     """One line of a profile. Its seconds are those of all calls together."""

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from typing import Any, ClassVar, Self
 
 from . import _core
-from ._core import Buffer, Callable, Expr, Func, ImageParam, Module, Param, Pipeline, Target, Type
+from ._core import AutoschedulerParams, Buffer, Callable, Expr, Func, ImageParam, Module, Param, Pipeline, Target, Type
 from ._errors import error
 from ._ports import GeneratorParam, InputScalar, Port, parse_type
 from .typing import ExprLike
@@ -27,8 +27,12 @@ def check_name(name: str, what: str) -> None:
 class GeneratorContext:
     """What generators are made for, inside a `with` block."""
 
-    def __init__(self, target: Target | str) -> None:
+    def __init__(self, target: Target | str, autoscheduler_params: AutoschedulerParams | None = None) -> None:
         self._target = Target(target)
+        self._autoscheduler = autoscheduler_params or AutoschedulerParams()
+
+    def autoscheduler_params(self) -> AutoschedulerParams:
+        return AutoschedulerParams(self._autoscheduler.name, self._autoscheduler.extra)
 
     def target(self) -> Target:
         return Target(self._target)
@@ -97,8 +101,11 @@ class Generator:
     def natural_vector_size(self, type: Type) -> int:
         return self.target().natural_vector_size(type)
 
+    def autoscheduler(self) -> AutoschedulerParams:
+        return self._context.autoscheduler_params()
+
     def using_autoscheduler(self) -> bool:
-        return False
+        return bool(self.autoscheduler().name)
 
     def add_requirement(self, condition: ExprLike, *args: ExprLike) -> None:
         """Each call fails, with the other arguments as its message, unless the condition holds."""
@@ -208,4 +215,6 @@ class Generator:
             self._pipeline = Pipeline(list(outputs.values()))
             for requirement in self._requirements if given is None else []:
                 self._pipeline.add_requirement(*requirement)
+            if given is None and self.using_autoscheduler():
+                self._pipeline.apply_autoscheduler(self.target(), self.autoscheduler())
         return self._pipeline

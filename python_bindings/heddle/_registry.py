@@ -72,11 +72,10 @@ def create_callable_from_generator(
     return _create(context, name, generator_params or {}).compile_to_callable()
 
 
-def _build_module(name: str, target: Target, autoscheduler: str, settings: Settings, function: str) -> Module:
-    if autoscheduler:
-        cause = f'"{name}" is asked to use the autoscheduler "{autoscheduler}", and Heddle has none.'
-        raise error("schedule", cause, "Leave the autoscheduler out, and write the schedule in the generator.")
-    return _create(GeneratorContext(target), name, settings)._to_module(function)
+def _build_module(
+    name: str, target: Target, autoscheduler: _core.AutoschedulerParams, settings: Settings, function: str
+) -> Module:
+    return _create(GeneratorContext(target, autoscheduler), name, settings)._to_module(function)
 
 
 def main() -> None:

@@ -41,6 +41,7 @@ void bind_callable(nb::module_ &module);
 void bind_loops(nb::module_ &module);
 void bind_funcs(nb::module_ &module);
 void bind_modules(nb::module_ &module);
+void bind_autoscheduler(nb::module_ &module);
 void bind_profile(nb::module_ &module);
 
 /// The bases of what has arithmetic operators, and of what compiles.

@@ -98,5 +98,6 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
     bind_loops(module);
     bind_funcs(module);
     bind_modules(module);
+    bind_autoscheduler(module);
     bind_profile(module);
 }

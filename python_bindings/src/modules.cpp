@@ -65,8 +65,7 @@ int run_generators(const std::vector<std::string> &words, const std::vector<std:
         [&] { return names; },
         [&](Name name, const GeneratorContext &context, const GeneratorParamsMap &settings, Name function) {
             const nb::gil_scoped_acquire held;
-            return nb::cast<Module>(
-                build(name, context.target(), context.autoscheduler_params().name, settings, function));
+            return nb::cast<Module>(build(name, context.target(), context.autoscheduler_params(), settings, function));
         }};
     const nb::gil_scoped_release released;
     return generator::run_command(words, catalogue);

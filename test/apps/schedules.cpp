@@ -30,7 +30,28 @@ void check_variants(const std::vector<apps::Workload> &workloads, bool cuda, con
     }
 }
 
+/// With schedules that are made for the benchmark's sizes.
+std::vector<apps::Workload> autoscheduled_apps() {
+    std::vector<apps::Workload> workloads = apps::automatic_workloads();
+    for (apps::Workload &app : workloads) {
+        const apps::Variant variant{"auto", [app](const Target &target) {
+                                        return apps::autoscheduled(app, target.has_gpu_feature() ? app.cuda : app.cpu,
+                                                                   target, {"Heddle"});
+                                    }};
+        app.cpu.variants = app.cuda.variants = {variant};
+    }
+    return workloads;
+}
+
 } // namespace
+
+TEST_CASE("Every app, autoscheduled for the CPU, matches its reference at other sizes") {
+    check_variants(autoscheduled_apps(), false, Target("host"));
+}
+
+TEST_CASE("Every app, autoscheduled for a GPU, matches its reference on the emulator") {
+    check_variants(autoscheduled_apps(), true, Target("host-cuda-emulate"));
+}
 
 TEST_CASE("Every CPU schedule of every app matches its reference") {
     check_variants(apps::all_workloads(), false, Target("host"));
@@ -48,4 +69,5 @@ TEST_CASE("Every GPU schedule of every app matches its reference on a GPU") {
     Target target("host-cuda");
     if (!host_supports_target_device(target)) SKIP("no CUDA device");
     check_variants(apps::all_workloads(), true, target);
+    check_variants(autoscheduled_apps(), true, target);
 }

@@ -96,6 +96,21 @@ void BuiltCase::schedule(const std::vector<Box> &bounds) {
     }
 }
 
+void BuiltCase::autoschedule(const Pipeline &pipeline, const Target &target) {
+    auto estimates = [&](int dimensions) {
+        Region region;
+        for (int d = 0; d < dimensions; d++) region.emplace_back(0, case_.estimated_extents.at(d));
+        return region;
+    };
+    for (Func output : outputs()) output.set_estimates(estimates(output.dimensions()));
+    for (ImageParam &input : inputs_) input.set_estimates(estimates(input.dimensions()));
+    offset_.set_estimate(1);
+    count_.set_estimate(case_.estimated_extents[0]);
+    byte_.set_estimate(3);
+    real_.set_estimate(1);
+    pipeline.apply_autoscheduler(target);
+}
+
 void BuiltCase::bind(const Run &run, const std::vector<Buffer<>> &inputs) {
     version_.set(version_.get() + 1);
     offset_.set(run.parameters[offset_parameter]);

@@ -3,7 +3,7 @@
 
 #include "fuzz/case.h"
 
-#include <heddle/func.h>
+#include <heddle/pipeline.h>
 
 #include <map>
 
@@ -16,6 +16,7 @@ public:
 
     /// `bounds` is what bound() is to say, by Func.
     void schedule(const std::vector<Box> &bounds);
+    void autoschedule(const Pipeline &pipeline, const Target &target);
     void bind(const Run &run, const std::vector<Buffer<>> &inputs);
     std::vector<Func> outputs() const;
 

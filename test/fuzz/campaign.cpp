@@ -46,7 +46,8 @@ void report_summary(const Campaign &campaign, const Summary &summary, std::ostre
 } // namespace
 
 Case case_of(const Campaign &campaign, uint64_t seed) {
-    return draw_case(seed, {campaign.target.find("cuda") != std::string::npos, campaign.features});
+    return draw_case(seed,
+                     {campaign.target.find("cuda") != std::string::npos, campaign.features, campaign.autoschedules});
 }
 
 Summary run_campaign(const Campaign &campaign, std::ostream &log) {

@@ -14,6 +14,7 @@ struct Campaign {
     int count = 100;
     std::string target = "host";
     std::set<std::string> features{optional_features.begin(), optional_features.end()};
+    bool autoschedules = false;
     bool verbose = false;
     bool in_process = false; ///< For a debugger: a crash ends the campaign.
     int most_shrunk = 3;     ///< How many kinds of failure get a small program. Shrinking one takes many compilations.

@@ -116,6 +116,8 @@ struct Case {
     std::vector<Function> funcs; ///< Producers first.
     std::vector<Directive> schedule;
     std::vector<Run> runs;
+    /// If it has any, the autoscheduler adds to the schedule. They serve every output, and every input.
+    std::vector<int> estimated_extents;
 };
 
 /// Visits `term` and all that is in it.

@@ -84,7 +84,7 @@ Verdict judge(const Case &c, const Error &error) {
     if (error.kind() == ErrorKind::Internal) return Verdict::InternalError;
     if (std::string_view(error.what()).find("leaves its value undefined") != std::string_view::npos)
         return Verdict::Undefined;
-    if (is_past_limit(c, error)) return Verdict::RefusedRightly;
+    if (c.estimated_extents.empty() && is_past_limit(c, error)) return Verdict::RefusedRightly;
     const bool is_fault = error.kind() == ErrorKind::Device && dynamic_cast<const RuntimeError *>(&error) != nullptr;
     return is_fault ? Verdict::Mismatched : Verdict::Refused;
 }
@@ -96,6 +96,7 @@ public:
           scheduled_(c) {
         scheduled_.schedule(regions_.bounds);
         pipeline_ = Pipeline(scheduled_.outputs());
+        if (!c.estimated_extents.empty()) scheduled_.autoschedule(pipeline_, target_);
     }
 
     Outcome run_all() {

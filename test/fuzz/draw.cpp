@@ -74,10 +74,7 @@ DrawFamily family_of(uint64_t seed, const DrawOptions &options) {
     return options.gpu && is_drawn("ring", 8, 10) ? draw_ring : nullptr;
 }
 
-} // namespace
-
-Case draw_case(uint64_t seed, const DrawOptions &options) {
-    Random random(seed);
+Case draw_scheduled(uint64_t seed, const DrawOptions &options, Random &random) {
     const DrawFamily family = family_of(seed, options);
     while (true) {
         Case c;
@@ -97,6 +94,20 @@ Case draw_case(uint64_t seed, const DrawOptions &options) {
             if (is_affordable(c)) return c;
         }
     }
+}
+
+} // namespace
+
+Case draw_case(uint64_t seed, const DrawOptions &options) {
+    Random random(seed);
+    Case c = draw_scheduled(seed, options, random);
+    if (!options.autoschedules) return c;
+    c.schedule.clear();
+    // Mostly far from the sizes that are run, which is what brings out tiles and tasks.
+    for (int d = 0; d < 3; d++)
+        c.estimated_extents.push_back(d < 2 ? random.one_of({3, 12, 20, 64, 300, 1000, 4096})
+                                            : random.one_of({1, 3, 4, 20}));
+    return c;
 }
 
 } // namespace heddle::fuzz

@@ -17,6 +17,7 @@ inline constexpr std::array optional_features{"half",          "lanes",  "store_
 struct DrawOptions {
     bool gpu = false;
     std::set<std::string> features;
+    bool autoschedules = false;
 
     bool has(const std::string &feature) const { return feature.empty() || features.contains(feature); }
 };

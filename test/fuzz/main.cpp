@@ -19,6 +19,7 @@ Exits with 0 if no case failed, 1 if one did, and 2 for a bad command line.
   --features A,B   of these, draw only the ones named (all): {}
   --shrink N       print a small program for the first N kinds of failure (3)
   --timeout S      seconds after which a case has hung (60)
+  --autoschedule   let the autoscheduler make the schedules
   --verbose        a line for every case
   --in-process     do not run each case in a child process; for a debugger
   --print          print each case as a program, and run nothing
@@ -68,6 +69,8 @@ int run(const std::vector<std::string> &arguments) {
             campaign.most_shrunk = parse_number<int>(value());
         } else if (flag == "--timeout") {
             campaign.timeout_seconds = parse_number<unsigned>(value());
+        } else if (flag == "--autoschedule") {
+            campaign.autoschedules = true;
         } else if (flag == "--verbose") {
             campaign.verbose = true;
         } else if (flag == "--in-process") {

@@ -5,6 +5,7 @@
 #include "fuzz/vocabulary.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
 #include <set>
 
 namespace heddle::fuzz {
@@ -40,6 +41,7 @@ public:
             if (defined[func_]) define();
         }
         schedule();
+        if (!case_.estimated_extents.empty()) autoschedule();
         for (size_t r = 0; r < case_.runs.size(); r++) {
             line("{{");
             indent_ = 8;
@@ -123,6 +125,25 @@ private:
                  directive.stage > 0 ? fmt::format(".update({})", directive.stage - 1) : "", directive.verb,
                  list(arguments));
         }
+    }
+
+    void autoschedule() {
+        auto estimates = [&](int dimensions) {
+            std::vector<std::string> ranges;
+            for (int d = 0; d < dimensions; d++)
+                ranges.push_back(fmt::format("{{0, {}}}", case_.estimated_extents.at(d)));
+            return list(ranges);
+        };
+        std::vector<std::string> outputs;
+        for (const auto [f, func] : llvm::enumerate(case_.funcs))
+            if (func.is_output)
+                line("{}.set_estimates({{{}}});", outputs.emplace_back(fmt::format("f{}", f)),
+                     estimates(func.dimensions()));
+        for (const auto [i, input] : llvm::enumerate(case_.inputs))
+            line("in{}.set_estimates({{{}}});", i, estimates(input.dimensions));
+        line("offset.set_estimate(1), count.set_estimate({}), byte_value.set_estimate(3), real.set_estimate(1);",
+             case_.estimated_extents[0]);
+        line("Pipeline(std::vector<Func>{{{}}}).apply_autoscheduler(target);", list(outputs));
     }
 
     void realize(const Run &run, const Regions &regions) {

@@ -41,6 +41,11 @@ TEST_CASE("fuzzed scans, products and rings agree with the evaluator") {
                    .most_shrunk = 1});
 }
 
+TEST_CASE("autoscheduled pipelines agree with the evaluator") {
+    require_clean(
+        {.count = 20, .target = GENERATE("host", "host-cuda-emulate"), .autoschedules = true, .most_shrunk = 0});
+}
+
 TEST_CASE("a seed always gives the same case") {
     const auto program = [](uint64_t seed) { return to_program(case_of({}, seed), "host", ""); };
     CHECK(program(7) == program(7));

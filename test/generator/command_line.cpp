@@ -57,7 +57,7 @@ TEST_CASE_METHOD(Executable, "a bad command line is explained, and leaves no fil
         {"-g window target=host -n", "needs a value"},
         {"-g window target=host -d 1", "differentiate"},
         {"-g window target=host -p absent.so", "absent.so"},
-        {"-g window target=host autoscheduler=Adams2019", "Adams2019"},
+        {"-g window target=host autoscheduler=Nobody", "Adams2019"},
         {"-g window target=host -r runtime -e stmt", "-r has no file"},
         {"-r runtime target=wasm-32-wasmrt", "arm-64-linux"},
         {"-g window target=x86-64-linux,x86-64-linux-avx2", "most demanding target first"},

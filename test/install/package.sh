@@ -19,6 +19,9 @@ cp -r "$here/product" source
 cmake -G Ninja -S source -B product -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
 cmake --build product
 check_product product "$photograph"
+cmake --build product --target automatic
+prints ".vectorize(" cat product/automatic.schedule.h
+c++ -std=c++17 -Wall -Werror -fsyntax-only -I"$prefix/include" -include product/automatic.schedule.h -xc++ /dev/null
 if ldd product/edge | grep -vE 'vdso|ld-linux|lib(c|m|dl|pthread)[.]'; then exit 1; fi
 
 # The runner.

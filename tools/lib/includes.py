@@ -22,6 +22,7 @@ LAYERS = [
     "emulator",
     "evaluate",
     "driver",
+    "autoschedule",
     "generator",
 ]
 # The evaluator is the reference for the rest, so it shares no code with them.

@@ -10,23 +10,11 @@ namespace {
 
 using namespace Halide;
 
-apps::Program autoscheduled(const apps::Workload &workload, const Target &target) {
+apps::Program by_adams(const apps::Workload &workload, const Target &target) {
     AutoschedulerParams adams{"Adams2019", {{"parallelism", std::to_string(std::thread::hardware_concurrency())}}};
     // With its usual beam of 32, the search of such deep pipelines takes gigabytes and many minutes.
     if (workload.name == "local_laplacian" || workload.name == "stencil_chain") adams.extra["beam_size"] = "4";
-    const auto generator = Internal::GeneratorRegistry::create(workload.name, GeneratorContext(target, adams));
-    apps::Program program = apps::build_program(*generator);
-    for (size_t i = 0; i < program.inputs.size(); i++) {
-        Parameter input = generator->input_parameter(program.inputs[i].name)[0];
-        for (int d = 0; const int extent : workload.cpu.inputs[i].extents) {
-            input.set_min_constraint_estimate(d, 0);
-            input.set_extent_constraint_estimate(d++, extent);
-        }
-    }
-    Region region;
-    for (const int extent : workload.cpu.output.extents) region.emplace_back(0, extent);
-    Pipeline(program.output.set_estimates(region)).apply_autoscheduler(target, adams);
-    return program;
+    return apps::autoscheduled(workload, workload.cpu, target, adams);
 }
 
 } // namespace
@@ -50,7 +38,7 @@ int main(int argc, char **argv) try {
                 if (variant.heddle_only || (autoschedules && (cuda || &variant != setting.variants.data()))) continue;
                 std::string symbol = apps::halide_symbol(workload, cuda, variant);
                 try {
-                    apps::Program program = autoschedules ? autoscheduled(workload, target) : variant.build(target);
+                    apps::Program program = autoschedules ? by_adams(workload, target) : variant.build(target);
                     program.output.compile_to_object(folder + symbol + ".o", program.inputs, symbol, target);
                 } catch (const Halide::Error &error) { // The benchmark fails when it looks for this one.
                     std::cerr << symbol << ": " << error.what() << '\n';

@@ -16,6 +16,8 @@ endif()
 set(STRENGTH 2 CACHE STRING "")
 heddle_add_generator(generators SOURCES sharpen_generator.cpp)
 heddle_add_library(sharpen FROM generators PARAMS strength=${STRENGTH} REGISTRATION registration)
+heddle_add_library(automatic FROM generators GENERATOR sharpen AUTOSCHEDULER Heddle PARAMS autoscheduler.parallelism=4
+                   SCHEDULE schedule)
 
 add_executable(edge edge.c)
 target_link_libraries(edge PRIVATE sharpen)

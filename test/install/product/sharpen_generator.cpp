@@ -15,7 +15,7 @@ public:
         output(x_, y_, c_) = heddle::saturating_cast<uint8_t>(wide(x_, y_, c_) + detail * strength + bias);
     }
     void schedule() {
-        output.vectorize(x_, natural_vector_size<int16_t>()).parallel(y_);
+        if (!using_autoscheduler()) output.vectorize(x_, natural_vector_size<int16_t>()).parallel(y_);
         output.set_estimates({{0, 640}, {0, 480}, {0, 3}});
         bias.set_estimate(5);
     }

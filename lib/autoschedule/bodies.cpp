@@ -1,0 +1,171 @@
+#include "autoschedule/bodies.h"
+
+#include "arith/build.h"
+#include "arith/rewrite.h"
+#include "ir/walk.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace heddle::autoschedule {
+
+using namespace ir;
+
+namespace {
+
+constexpr int longest_period = 4;
+
+/// In simple operations, such as an addition.
+double weight_of(Expr e) {
+    const bool is_float = e.type().is_float();
+    // Code generation turns these into addresses, or leaves them out of the steady state.
+    if (!e->varies_in_time && !e->operands.empty() && e[0].type().is_index())
+        return e.op() == Op::Sum || e.op() == Op::Likely ? 0 : 0.25;
+    switch (e.op()) {
+    case Op::Const:
+    case Op::Symbol:
+    case Op::Call:
+    case Op::Text:
+    case Op::Likely:
+    case Op::Reinterpret: return 0;
+    case Op::Cast: return e.type().is_index() ? 0 : e.type().is_float() == e[0].type().is_float() ? 1 : 1.5;
+    case Op::Mul: return is_float ? 0.5 : 1.5;
+    case Op::Div:
+    case Op::DivTrunc:
+    case Op::Mod:
+    case Op::ModTrunc: return is_float ? 8 : is_const(e[1]) ? 3 : 40;
+    case Op::Sqrt: return 10;
+    case Op::Exp:
+    case Op::Log: return 20;
+    case Op::Pow:
+    case Op::Extern: return 80;
+    default: return e.op() >= Op::Sin && e.op() <= Op::Erf ? 40 : 1;
+    }
+}
+
+int widest_type(Expr e) {
+    auto bytes = [](Expr each) { return each.type().is_index() ? 4 : each.type().bytes(); };
+    int widest = bytes(e);
+    for (Expr operand : e->operands) widest = std::max(widest, bytes(operand));
+    return widest;
+}
+
+void visit_all(llvm::ArrayRef<Expr> roots, llvm::function_ref<void(Expr)> visit) {
+    post_order(roots, [](Expr) { return true; }, visit);
+}
+
+} // namespace
+
+const Expansion &Bodies::expand(int func, llvm::ArrayRef<const Expansion *> inlined) {
+    for (const auto &[key, expansion] : known_[func])
+        if (llvm::ArrayRef(key) == inlined) return *expansion;
+
+    const Node &node = graph_.nodes[func];
+    auto replace_call = [&](Expr /*original*/, Expr e) {
+        const auto callee = e.op() == Op::Call ? llvm::find(node.callees, e->callee) : node.callees.end();
+        const Expansion *inner = callee == node.callees.end() ? nullptr : inlined[callee - node.callees.begin()];
+        if (!inner) return e;
+        Bindings bindings;
+        for (const auto [d, coordinate] : llvm::enumerate(e->operands))
+            if (const Symbol *own = graph_.reach().symbol_of(int(d)); coordinate != own->expr)
+                bindings[own] = coordinate;
+        work_ += inner->stages[0].size;
+        return substitution(std::move(bindings))(inner->stages[0].roots[e->value]);
+    };
+    Rewriter inliner([](Expr e) { return e->varies_in_time; }, replace_call);
+    Expansion &made = expansions_.emplace_back(int(expansions_.size()));
+    for (const Stage &stage : node.stages) {
+        std::vector<Expr> roots = stage.roots;
+        for (Expr &root : roots) root = inliner(root);
+        made.stages.push_back(make_body(std::move(roots)));
+    }
+    known_[func].emplace_back(inlined, &made);
+    return made;
+}
+
+Body Bodies::make_body(std::vector<Expr> roots) {
+    Body body{.roots = std::move(roots)};
+    body.reads = find_reads(body.roots, graph_.reach());
+    visit_all(body.roots, [&](Expr e) {
+        body.size++;
+        if (e.op() != Op::Mod || !e.type().is_index() || !is_const(e[1]) || e[1]->value > longest_period) return;
+        for (int axis = 0; axis < 2; axis++)
+            if (graph_.reach().axes_of(e) == bit(axis))
+                body.periods[axis] = std::max(body.periods[axis], int(e[1]->value));
+    });
+    work_ += body.size;
+    return body;
+}
+
+std::vector<std::vector<Expr>> Bodies::unrolled(const Body &body, const Unrollings &unrollings) {
+    std::vector<std::vector<Expr>> copies{body.roots};
+    for (const Unrolling &unrolling : unrollings) {
+        const Symbol *symbol = graph_.reach().symbol_of(unrolling.axis);
+        const Expr base = unrolling.kind == Unrolling::Kind::Whole    ? symbol->expr.arena().index(unrolling.first)
+                          : unrolling.kind == Unrolling::Kind::Phased ? symbol->expr * unrolling.count
+                                                                      : symbol->expr;
+        std::vector<std::vector<Expr>> more;
+        for (int i = 0; i < unrolling.count; i++) {
+            const Expr value = base + i * unrolling.step;
+            Rewriter shift([&](Expr e) { return e->depends_on(symbol); },
+                           [&](Expr original, Expr e) { return original == symbol->expr ? value : e; });
+            for (const std::vector<Expr> &roots : copies)
+                for (Expr &root : more.emplace_back(roots)) root = shift(root);
+        }
+        copies = std::move(more);
+        work_ += body.size * std::ssize(copies);
+    }
+    return copies;
+}
+
+void Bodies::add_access(llvm::SmallVectorImpl<Access> &accesses, int func, int bytes, llvm::ArrayRef<Expr> coordinates,
+                        int across) {
+    Access access{func, bytes, 0, true, 0};
+    double pitch = 1;
+    for (const auto [d, coordinate] : llvm::enumerate(coordinates)) {
+        const Axes axes = graph_.reach().axes_of(coordinate);
+        access.axes |= axes;
+        if (axes & bit(across)) {
+            const Reach reach = graph_.reach()(coordinate);
+            access.stride +=
+                reach.scrambled & bit(across) ? Access::scattered : std::abs(reach.step_along(across)) * pitch;
+            access.is_aligned = !reach.is_clamped() && reach.low == 0 && reach.slopes.size() == 1;
+        }
+        if (const Region &whole = graph_.nodes[func].whole; d < whole.size()) pitch *= whole[d].extent();
+    }
+    access.stride = std::min(access.stride, Access::scattered);
+    auto key = [](const Access &each) {
+        return std::tie(each.func, each.bytes, each.stride, each.is_aligned, each.axes);
+    };
+    auto *alike = llvm::find_if(accesses, [&](const Access &other) { return key(other) == key(access); });
+    alike == accesses.end() ? accesses.push_back(access) : void(alike->count++);
+}
+
+const Effort &Bodies::effort(int func, int stage, const Body &body, int across, const Unrollings &unrollings) {
+    const auto [known, is_new] = body.efforts.try_emplace({across, unrollings});
+    Effort &effort = known->second;
+    if (!is_new) return effort;
+
+    const Node &node = graph_.nodes[func];
+    std::vector<Expr> all;
+    for (const std::vector<Expr> &roots : unrolled(body, unrollings)) {
+        llvm::append_range(all, roots);
+        for (const ir::Type type : node.func->types)
+            add_access(effort.stores, func, type.bytes(),
+                       llvm::ArrayRef(roots).take_back(node.stages[stage].stored.size()), across);
+    }
+    visit_all(all, [&](Expr e) {
+        work_++;
+        if (e.op() == Op::Call) return add_access(effort.loads, e->callee, e.type().bytes(), e->operands, across);
+        const double weight = weight_of(e);
+        if (weight == 0) return;
+        const Axes axes = graph_.reach().axes_of(e);
+        auto *alike = llvm::find_if(effort.arithmetic, [&](const Arithmetic &other) { return other.axes == axes; });
+        Arithmetic &total = alike == effort.arithmetic.end() ? effort.arithmetic.emplace_back(axes) : *alike;
+        total.operations += weight;
+        total.bytes += weight * widest_type(e);
+    });
+    return effort;
+}
+
+} // namespace heddle::autoschedule

@@ -1,0 +1,87 @@
+// What one iteration of a stage does, given which Funcs are inlined into it and which of its loops are unrolled. The
+// compiler's own builder does the inlining, so shared values count once, and selects that fold do not count.
+#pragma once
+
+#include "autoschedule/graph.h"
+
+#include <map>
+
+namespace heddle::autoschedule {
+
+/// Neighbouring points of one axis that an iteration computes together.
+struct Unrolling {
+    enum class Kind : uint8_t {
+        Shifted, ///< x + i * step
+        Phased,  ///< count * x + i
+        Whole,   ///< first + i
+    };
+
+    int axis, count;
+    Kind kind;
+    int64_t first = 0, step = 1;
+
+    auto operator<=>(const Unrolling &) const = default;
+};
+
+using Unrollings = llvm::SmallVector<Unrolling, 4>;
+
+/// How an access moves through memory from one lane or thread to the next.
+struct Access {
+    int func, bytes;
+    double stride; ///< In elements: 0 if it does not move, and `scattered` if not evenly.
+    bool is_aligned;
+    Axes axes;
+    int count = 1;
+
+    static constexpr double scattered = 1e6;
+};
+
+struct Arithmetic {
+    Axes axes;
+    double operations = 0, bytes = 0; ///< `bytes` weighs each operation by the size of its type.
+};
+
+struct Effort {
+    llvm::SmallVector<Arithmetic, 6> arithmetic;
+    llvm::SmallVector<Access, 6> loads, stores;
+};
+
+struct Body {
+    std::vector<ir::Expr> roots; ///< As in Stage.
+    Reads reads;
+    int size = 0;                        ///< In nodes.
+    std::array<int, 2> periods = {1, 1}; ///< Of the tests that it makes on the first two dimensions, such as x % 2.
+    mutable std::map<std::pair<int, Unrollings>, Effort> efforts;
+};
+
+/// The bodies of a Func's stages.
+struct Expansion {
+    int id;
+    llvm::SmallVector<Body, 1> stages;
+};
+
+class Bodies {
+public:
+    explicit Bodies(Graph &graph) : graph_(graph), known_(graph.nodes.size()) {}
+
+    /// `inlined` has, for each of the Func's callees, its expansion if it is inlined and otherwise null.
+    const Expansion &expand(int func, llvm::ArrayRef<const Expansion *> inlined);
+    /// `across` is the axis of neighbouring lanes or threads, or -1.
+    const Effort &effort(int func, int stage, const Body &body, int across, const Unrollings &unrollings);
+
+    /// How many nodes have been built or visited, which stands for time in the search's budget.
+    int64_t work() const { return work_; }
+
+private:
+    Body make_body(std::vector<ir::Expr> roots);
+    std::vector<std::vector<ir::Expr>> unrolled(const Body &body, const Unrollings &unrollings);
+    void add_access(llvm::SmallVectorImpl<Access> &accesses, int func, int bytes, llvm::ArrayRef<ir::Expr> coordinates,
+                    int across);
+
+    Graph &graph_;
+    std::vector<std::vector<std::pair<llvm::SmallVector<const Expansion *, 4>, const Expansion *>>> known_;
+    std::deque<Expansion> expansions_;
+    int64_t work_ = 0;
+};
+
+} // namespace heddle::autoschedule

@@ -1,0 +1,138 @@
+#include "autoschedule/nest.h"
+#include "plan/kernels.h"
+#include "plan/matrix_tiles.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <bit>
+
+namespace heddle::autoschedule {
+
+using enum ir::LoopKind;
+
+namespace {
+
+constexpr int steps_in_block = 16, most_unrolled_rows = 8, matrix_side = 128;
+
+int fitted_threads(double wanted, double points) {
+    return int(std::min<double>(wanted, std::bit_ceil(uint64_t(points))));
+}
+
+void finish_as_blocks(NestBuilder &builder) {
+    builder.mark(Site::Tile);
+    for (const int axis : builder.request.stage.free_axes) builder.finish(axis, GpuBlock);
+}
+
+/// A block's threads take neighbouring steps of the first RVar.
+void spread(NestBuilder &builder, int threads) {
+    const NestRequest &request = builder.request;
+    const auto &axes = request.stage.ordered_axes;
+    Nest &nest = builder.nest;
+    const bool is_wide = nest.method != Spread;
+    nest.across = axes[0];
+    nest.lanes = request.choice.knobs[Lanes];
+    nest.is_feasible &= threads >= plan::warp_size && nest.lanes * threads <= 2 * builder.left(axes[0]) &&
+                        (request.setting == Setting::GpuRoot || !is_wide);
+    builder.take(axes[0], nest.lanes, Vectorized, 'v');
+    const size_t position = nest.loops.size();
+    builder.take(axes[0], threads, GpuThread, 't');
+    if (!nest.is_feasible) return;
+    for (const int axis : axes) {
+        if (axis != axes.back() || !is_wide)
+            builder.finish(axis);
+        else if (axes.size() == 1)
+            builder.take(axis, int(std::min<double>(steps_in_block, builder.left(axis))), Serial, 'i');
+    }
+    // Each thread goes through all its steps before any are merged.
+    std::rotate(nest.loops.begin() + position, nest.loops.begin() + position + 1, nest.loops.end());
+    if (request.setting != Setting::GpuRoot) return;
+    builder.finish(axes.back(), GpuBlock);
+    finish_as_blocks(builder);
+}
+
+void add_matrix_tile(NestBuilder &builder) {
+    const NestRequest &request = builder.request;
+    const auto &axes = request.stage.ordered_axes;
+    Nest &nest = builder.nest;
+    const int columns = request.stage.free_axes[0], rows = request.stage.free_axes[1];
+    nest.is_feasible = request.hardware.gpu.capability >= 80 && request.setting != Setting::GpuThread;
+    for (const int axis : {columns, rows}) {
+        const double extent = builder.left(axis);
+        if (request.setting == Setting::GpuRoot) {
+            builder.take(axis, extent <= plan::warpgroup_rows ? plan::warpgroup_rows : matrix_side, Serial, 'i');
+        } else {
+            nest.is_feasible &=
+                request.box[axis].is_steady && (extent == plan::warpgroup_rows || extent == matrix_side);
+            builder.finish(axis);
+        }
+    }
+    builder.take(axes[0], int(plan::panel_bytes) / request.stage.factor_bytes, Serial, 'i');
+    for (const int axis : axes) builder.finish(axis);
+    if (!nest.is_feasible) return;
+    if (request.setting == Setting::GpuRoot) return finish_as_blocks(builder);
+    const double needed = nest.loops[1].trips / plan::warpgroup_rows * plan::warpgroup_threads;
+    nest.is_feasible = request.host_threads[0] * request.host_threads[1] == needed;
+}
+
+void add_root_threads(NestBuilder &builder) {
+    const auto &knobs = builder.request.choice.knobs;
+    const Nest &nest = builder.nest;
+    const int threads = knobs[TileWidth] * knobs[TileHeight];
+    const int width = fitted_threads(nest.down < 0 ? threads : knobs[TileWidth], builder.left(nest.across));
+    // The split stays even where it covers the whole axis, which leaves a loop for the block.
+    for (const auto &[axis, count] : {std::pair(nest.across, width), std::pair(nest.down, threads / width)})
+        builder.take(axis, fitted_threads(count, builder.left(axis)), GpuThread, 't');
+}
+
+/// A producer's tile is a little larger than its consumer's, and the block grows to fit its width.
+void add_block_threads(NestBuilder &builder) {
+    const auto [width, height] = builder.request.host_threads;
+    Nest &nest = builder.nest;
+    const double columns = builder.left(nest.across);
+    const double passes = std::max(1.0, std::round(columns / width));
+    const int rows = int(std::ceil(builder.left(nest.down) / height));
+    if (rows > 1 && rows <= most_unrolled_rows && nest.method == Sweep) builder.take(nest.down, rows, Serial, 'i');
+    builder.take(nest.across, int(std::ceil(columns / passes)), GpuThread, 't');
+    if (nest.trips_of(GpuThread) > 1)
+        builder.take(nest.down, int(std::min<double>(height, builder.left(nest.down))), GpuThread, 't');
+}
+
+} // namespace
+
+void shape_for_gpu(NestBuilder &builder) {
+    const NestRequest &request = builder.request;
+    const auto &knobs = request.choice.knobs;
+    Nest &nest = builder.nest;
+    const bool is_root = request.setting == Setting::GpuRoot;
+    if (nest.method == Matrix) return add_matrix_tile(builder);
+    if (request.setting == Setting::GpuThread) {
+        nest.is_feasible = nest.method == Accumulate;
+        builder.add_rvars();
+        return builder.mark(Site::Point);
+    }
+    if (nest.method == Bins) {
+        // Floats would be added in an order that varies from run to run.
+        nest.is_feasible = !request.node.func->types[0].is_float() && !request.node.func->types[0].is_bool();
+        if (!is_root) nest.method = Spread;
+        spread(builder, is_root ? knobs[TileWidth] * knobs[TileHeight] : request.host_threads[0]);
+        nest.method = Bins;
+        return;
+    }
+    if (nest.method == Spread || nest.method == SpreadWide)
+        return spread(builder, is_root ? knobs[TileWidth] * knobs[TileHeight] : request.host_threads[0]);
+
+    builder.add_patch(knobs[ScalarUpdates] && request.stage.source->definition > 0 ? 1 : knobs[Lanes]);
+    if (nest.method == Accumulate) builder.add_rvars();
+    if (knobs[OthersInside])
+        for (const int axis : builder.others) builder.finish(axis);
+    builder.mark(Site::Point);
+    is_root ? add_root_threads(builder) : add_block_threads(builder);
+    if (!is_root) {
+        builder.finish(nest.across);
+        builder.finish(nest.down);
+    }
+    if (nest.method == Sweep) builder.add_rvars();
+    if (is_root) finish_as_blocks(builder);
+}
+
+} // namespace heddle::autoschedule

@@ -1,0 +1,177 @@
+#include "autoschedule/nest.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace heddle::autoschedule {
+
+using enum ir::LoopKind;
+
+namespace {
+
+constexpr int widest_channel = 4; ///< A first dimension this narrow holds colours, and is no place for vectors.
+constexpr int most_copies = 64, most_unrolled_nodes = 6000, most_unrolled_steps = 16, most_nodes_in_steps = 600;
+
+int copies_in(const Nest &nest) {
+    return int(std::min(nest.trips_of(Unrolled), far));
+}
+
+} // namespace
+
+double Nest::runs_of(int position) const {
+    double runs = 1;
+    for (const Loop &loop : llvm::drop_begin(loops, position))
+        if (loop.is_rolled() || loop.axis >= first_rvar) runs *= loop.kind == Vectorized ? 1 : loop.trips;
+    return runs;
+}
+
+Box Nest::box_inside(int position, const Box &whole) const {
+    Box box = whole;
+    for (const Loop &outer : llvm::drop_begin(loops, position)) {
+        if (outer.size > 0 && box[outer.axis].extent() == 1) continue;
+        double covered = 1;
+        for (const Loop &inner : llvm::ArrayRef(loops).take_front(position))
+            if (inner.axis == outer.axis) covered *= inner.trips;
+        const Span &all = whole[outer.axis];
+        if (covered >= all.extent() && all.is_steady) continue;
+        // In the middle, where no clamp is at work.
+        covered = std::min(covered, all.extent());
+        const double first = all.min + std::floor((all.extent() - covered) / 2);
+        box[outer.axis] = {first, first + covered - 1, true, false};
+    }
+    return box;
+}
+
+double Nest::trips_of(ir::LoopKind kind) const {
+    double trips = 1;
+    for (const Loop &loop : loops)
+        if (loop.kind == kind) trips *= loop.trips;
+    return trips;
+}
+
+std::array<int, 2> Nest::threads() const {
+    std::array<int, 2> extents{1, 1};
+    size_t found = 0;
+    for (const Loop &loop : loops)
+        if (loop.kind == GpuThread) extents.at(found++) = int(loop.trips);
+    return extents;
+}
+
+NestBuilder::NestBuilder(const NestRequest &request) : request(request) {
+    const Stage &stage = request.stage;
+    for (const auto &axes : {stage.free_axes, stage.ordered_axes})
+        for (const int axis : axes) left_[axis] = request.box[axis].extent();
+    const Box whole{request.node.whole, stage.domain};
+    for (const int axis : stage.free_axes) {
+        const bool is_wide = whole[axis].extent() > widest_channel;
+        if (is_wide && nest.across < 0)
+            nest.across = axis;
+        else if (is_wide && nest.down < 0)
+            nest.down = axis;
+        else
+            others.push_back(axis);
+    }
+    nest.method = method_of(stage, request.choice);
+}
+
+void NestBuilder::push(int axis, int size, double trips, ir::LoopKind kind, char suffix) {
+    const auto digit = llvm::count_if(nest.loops, [&](const Loop &loop) { return loop.axis == axis; });
+    const Loop &loop = nest.loops.emplace_back(Loop{axis, size, int(digit), trips, kind, suffix});
+    if (!loop.is_rolled() && !(kind == Unrolled && llvm::is_contained(marks_, Site::Step))) return;
+    for (const Site site : marks_) nest.sites[size_t(site)] = int(nest.loops.size()) - 1;
+    marks_.clear();
+}
+
+void NestBuilder::take(int axis, int size, ir::LoopKind kind, char suffix) {
+    if (is_done(axis) || size <= 1) return;
+    if (size == left(axis) && request.box[axis].is_steady && kind != Serial) return finish(axis, kind);
+    push(axis, size, size, kind, suffix);
+    left_[axis] = std::ceil(left_[axis] / size);
+}
+
+void NestBuilder::finish(int axis, ir::LoopKind kind) {
+    if (is_done(axis)) return;
+    push(axis, 0, left_[axis], kind, 0);
+    left_[axis] = 1;
+    done_ |= bit(axis);
+}
+
+void NestBuilder::unroll(int axis, int count) {
+    if (is_done(axis) || count <= 1) return;
+    const Span &span = request.box[axis];
+    const int step = axis == nest.across ? nest.lanes : 1;
+    if (count == span.extent() && span.is_fixed && step == 1)
+        nest.unrollings.push_back({axis, count, Unrolling::Kind::Whole, int64_t(span.min)});
+    else
+        nest.unrollings.push_back({axis, count, Unrolling::Kind::Shifted, 0, step});
+    take(axis, count, Unrolled, 'u');
+}
+
+void NestBuilder::add_patch(int lanes) {
+    const auto &knobs = request.choice.knobs;
+    const bool is_phased = knobs[Phases] && request.node.starts_fixed && request.stage.domain.empty();
+    for (const int axis : {0, 1}) {
+        const int period = request.body.periods[axis];
+        if (!is_phased || period == 1 || (axis != nest.across && axis != nest.down)) continue;
+        nest.unrollings.push_back({axis, period, Unrolling::Kind::Phased});
+        nest.guarded |= bit(axis);
+        take(axis, period, Unrolled, 'p');
+    }
+    const size_t phases = nest.loops.size();
+    while (lanes > 1 && lanes >= 2 * left(nest.across)) lanes /= 2;
+    nest.lanes = lanes;
+    take(nest.across, lanes, Vectorized, 'v');
+    if (phases > 0 && lanes > 1) std::rotate(nest.loops.begin(), nest.loops.end() - 1, nest.loops.end());
+
+    for (const int axis : others)
+        if (left(axis) <= knobs[Channels]) unroll(axis, int(left(axis)));
+    unroll(nest.across, int(std::min<double>(knobs[Vectors], left(nest.across))));
+    unroll(nest.down, int(std::min<double>(knobs[Rows], left(nest.down))));
+    const int copies = copies_in(nest);
+    nest.is_feasible &= copies == 1 || (copies <= most_copies && copies * request.body.size <= most_unrolled_nodes);
+}
+
+void NestBuilder::add_whole_patch(int lanes) {
+    nest.lanes = int(std::min<double>(lanes, left(nest.across)));
+    take(nest.across, nest.lanes, Vectorized, 'v');
+    for (const int axis : request.stage.free_axes) {
+        if (left(axis) > most_copies) nest.is_feasible = false;
+        if (!nest.is_feasible) return;
+        unroll(axis, int(left(axis)));
+    }
+    const int copies = copies_in(nest);
+    nest.is_feasible &= copies == 1 || (copies <= most_copies && copies * request.body.size <= most_unrolled_nodes);
+}
+
+void NestBuilder::add_rvars() {
+    const auto &axes = request.stage.ordered_axes;
+    if (axes.empty()) return;
+    mark(Site::Step);
+    const double steps = left(axes[0]);
+    const bool is_short = nest.method == Accumulate && request.box[axes[0]].is_steady && steps <= most_unrolled_steps &&
+                          steps * copies_in(nest) * request.body.size <= most_nodes_in_steps;
+    for (const int axis : axes) finish(axis, is_short && axis == axes[0] ? Unrolled : Serial);
+}
+
+int NestBuilder::even_part(int axis, double wanted) const {
+    const double parts = std::max(1.0, std::round(left(axis) / std::max(wanted, 1.0)));
+    return int(std::ceil(left(axis) / parts));
+}
+
+Nest make_nest(const NestRequest &request) {
+    NestBuilder builder(request);
+    const bool is_on_gpu = request.setting >= Setting::GpuRoot;
+    if (request.setting == Setting::Patch) {
+        const bool is_scalar = request.choice.knobs[ScalarUpdates] && request.stage.source->definition > 0;
+        builder.nest.is_feasible = builder.nest.method == Accumulate;
+        builder.add_whole_patch(is_scalar ? 1 : request.choice.knobs[Lanes]);
+        builder.add_rvars();
+        builder.mark(Site::Point);
+    } else {
+        is_on_gpu ? shape_for_gpu(builder) : shape_for_cpu(builder);
+    }
+    for (const auto &axes : {request.stage.ordered_axes, request.stage.free_axes})
+        for (const int axis : axes) builder.finish(axis);
+    return std::move(builder.nest);
+}
+
+} // namespace heddle::autoschedule

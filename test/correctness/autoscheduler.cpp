@@ -1,0 +1,247 @@
+// What the autoscheduler decides. The estimates are large, and the runs small and awkward.
+#include "correctness/checks.h"
+#include "driver/inspect.h"
+
+using namespace heddle;
+using namespace heddle::test;
+
+namespace {
+
+const Region large = {{0, 2000}, {0, 1500}};
+
+std::string autoschedule(const Pipeline &pipeline, const Target &target) {
+    return pipeline.apply_autoscheduler(target).schedule_source;
+}
+
+struct Blur {
+    ImageParam in{Int(32), 2, "in"};
+    Func dear{"dear"}, cheap{"cheap"}, out{"out"};
+
+    Blur() {
+        Expr value = BoundaryConditions::repeat_edge(in)(x, y);
+        for (int i = 0; i < 12; i++) value = (value * value + i) % 1009;
+        dear(x, y) = value;
+        cheap(x, y) = dear(x, y - 1) + dear(x - 1, y) + dear(x + 1, y) + dear(x, y + 1);
+        out(x, y) = cheap(x, y) + 1;
+        in.set_estimates(large);
+        out.set_estimates(large);
+        in.set(noise(Int(32), {{0, 37}, {0, 21}}));
+    }
+};
+
+} // namespace
+
+TEST_CASE("the autoscheduler inlines what is cheap, and fuses what is dear into parallel tiles") {
+    const Target target = each_target();
+    Blur blur;
+    const std::string source = autoschedule(blur.out, target);
+    INFO(source);
+    verify(blur.out, target, {{-3, 5}, {2, 1}});
+    const Verified run = verify(blur.out, target, {{0, 301}, {0, 70}});
+    CHECK(memory_of(run.module(), "cheap").value_or(ir::Memory::Stack) == ir::Memory::Stack);
+    CHECK(has_match(source, R"(dear\..*compute_at\(out)"));
+    const Activity stores = run.execution()["out"];
+    CHECK((target.has_gpu_feature() ? stores.device_stores : stores.parallel_stores) == stores.stores);
+    if (target.has_gpu_feature())
+        CHECK(memory_of(run.module(), "dear") == ir::Memory::Shared);
+    else
+        CHECK(stores.vector_stores == stores.stores);
+}
+
+TEST_CASE("the autoscheduler slides a tall stencil's producer") {
+    ImageParam in(Float(32), 2, "in");
+    Func root("root"), out("out");
+    root(x, y) = sqrt(abs(in(x, y)));
+    Expr highest = root(x, y);
+    for (int j = 1; j < 12; j++) highest = max(highest, root(x, y + j));
+    out(x, y) = highest;
+    out.set_estimates({{0, 4000}, {0, 4000}});
+    CHECK(has_match(autoschedule(out, host()), R"(root\.store_at\(out, \w+\)\.compute_at\(out, yi\))"));
+    in.set(noise(Float(32), {{0, 50}, {0, 60}}));
+    verify(out, host(), {{0, 50}, {0, 49}});
+}
+
+TEST_CASE("the autoscheduler gives the same schedule every time") {
+    const Target target = GENERATE(host(), emulator());
+    CHECK(autoschedule(Blur().out, target) == autoschedule(Blur().out, target));
+}
+
+TEST_CASE("the autoscheduler shares out a long reduction") {
+    const Target target = each_target();
+    const bool finds_place = GENERATE(false, true);
+    ImageParam in(Int(32), 1, "in");
+    const RDom r(0, in.width());
+    Func total("total");
+    total() = finds_place ? argmax(in(r)) : Tuple(sum(in(r)));
+    in.set_estimates({{0, 1 << 26}});
+    const std::string source = autoschedule(total, target);
+    INFO(source);
+    CHECK(has_match(source,
+                    target.has_gpu_feature() ? R"(gpu_threads\(rxt\)\s*\.gpu_blocks\(rx\))" : R"(parallel\(rx\))"));
+    for (const int size : {1, 4099}) {
+        in.set(noise(Int(32), {{0, size}}));
+        verify(total, target, {});
+    }
+}
+
+TEST_CASE("under strict_float the autoscheduler keeps a float sum in order") {
+    const Target target = each_target().with_feature(Target::StrictFloat);
+    ImageParam in(Float(32), 1, "in");
+    const RDom r(0, in.width());
+    Func total("total");
+    total() += in(r) / 7;
+    in.set_estimates({{0, 1 << 26}});
+    autoschedule(total, target);
+    in.set(noise(Float(32), {{0, 5000}}));
+    verify(total, target, {});
+}
+
+TEST_CASE("the autoscheduler shares out a histogram") {
+    const Target target = each_target();
+    ImageParam in(UInt(8), 2, "in");
+    const RDom r(0, in.width(), 0, in.height());
+    Func counts("counts");
+    counts(x) = 0;
+    counts(cast<int>(in(r.x, r.y))) += 1;
+    in.set_estimates({{0, 8000}, {0, 6000}});
+    counts.set_estimate(x, 0, 256);
+    CHECK(has_match(autoschedule(counts, target), target.has_gpu_feature() ? "atomic" : "rfactor"));
+    const Buffer<uint8_t> picture = noise(UInt(8), {{0, 33}, {0, 207}});
+    in.set(picture);
+    std::vector<int> expected(256);
+    picture.for_each_value([&](uint8_t value) { expected[value]++; });
+    const Buffer<int> found = counts.realize({256}, target);
+    CHECK(std::vector(found.data(), found.data() + 256) == expected);
+}
+
+TEST_CASE("the autoscheduler puts a product on the matrix units, where there are any") {
+    const bool has_consumer = GENERATE(false, true), has_units = GENERATE(true, false);
+    const Target target = has_units ? each_gpu_target() : emulator().with_feature(Target::CUDACapability70);
+    ImageParam a(Int(8), 2, "a"), b(Int(8), 2, "b");
+    const RDom k(0, a.width());
+    Func sums("sums"), layer("layer");
+    sums(x, y) += cast<int>(a(k, y)) * cast<int>(b(k, x));
+    layer(x, y) = max(sums(x, y), 0);
+    Func out = has_consumer ? layer : sums;
+    const Region square = {{0, 4096}, {0, 4096}};
+    a.set_estimates(square);
+    out.set_estimates(square);
+    CHECK(has_match(autoschedule(out, target), "tensor_core") == has_units);
+    a.set(noise(Int(8), {{0, 37}, {0, 19}}));
+    b.set(noise(Int(8), {{0, 37}, {0, 23}}));
+    verify(out, target, {{0, 23}, {0, 19}});
+}
+
+TEST_CASE("the autoscheduler keeps what is already scheduled") {
+    Blur blur;
+    SECTION("a compute level") {
+        blur.cheap.compute_root();
+        blur.dear.compute_inline();
+        const std::string source = autoschedule(blur.out, host());
+        CHECK_FALSE(has_match(source, R"(dear|cheap\.\w*(compute|store)_)"));
+        const Verified run = verify(blur.out, host(), {{0, 100}, {0, 40}});
+        CHECK(run.execution()["cheap"].allocations == 1);
+        CHECK(run.execution()["cheap"].vector_stores > 0);
+        CHECK_FALSE(memory_of(run.module(), "dear"));
+    }
+    SECTION("a stage's loops") {
+        blur.out.vectorize(x, 3);
+        CHECK_FALSE(has_match(autoschedule(blur.out, host()), "out"));
+        CHECK(vector_widths(verify(blur.out, host(), {{0, 100}, {0, 40}}).module()).contains(3));
+    }
+    SECTION("a Func in another's loop") {
+        blur.dear.compute_at(blur.out, y);
+        CHECK_FALSE(has_match(autoschedule(blur.out, host()), "out|cheap|dear"));
+        CHECK(verify(blur.out, host(), {{0, 100}, {0, 40}}).execution()["dear"].allocations == 40);
+    }
+    SECTION("its own work") {
+        autoschedule(blur.out, host());
+        const std::string before = driver::loop_nest(blur.out, {});
+        autoschedule(blur.out, host());
+        CHECK(driver::loop_nest(blur.out, {}) == before);
+    }
+}
+
+TEST_CASE("the autoscheduler leaves inlined what has no bounded region") {
+    const Target target = each_target();
+    ImageParam in(Int(32), 2, "in");
+    Func mixed("mixed"), total("total"), out("out");
+    mixed(x) = x / 7 % 100 * (x % 13);
+    total(x) = mixed(x / 2) + mixed(x / 2 + 1) + mixed(x / 2 + 2);
+    out(x, y) = total(in(x, y)) + mixed(in(x, y + 1));
+    out.set_estimates(large);
+    CHECK(has_match(autoschedule(out, target), "parallel|gpu_blocks"));
+    in.set(noise(Int(32), {{0, 20}, {0, 10}}));
+    verify(out, target, {{0, 20}, {0, 9}});
+}
+
+TEST_CASE("the autoscheduler runs effects on the host, once and in order") {
+    const Target target = each_target();
+    static std::string printed;
+    printed.clear();
+    Func noisy("noisy"), out("out");
+    noisy(x) = print(x);
+    out(x) = noisy(x) * 2;
+    out.set_estimate(x, 0, 1 << 20);
+    autoschedule(out, target);
+    out.jit_handlers().custom_print = [](JITUserContext *, const char *text) { printed += text; };
+    out.realize({3}, target);
+    CHECK(printed == "0\n1\n2\n");
+}
+
+TEST_CASE("the autoscheduler schedules a long chain") {
+    Func last("stage");
+    last(x, y) = cast<uint8_t>(x + y);
+    for (int i = 0; i < 300; i++) {
+        Func next("stage");
+        next(x, y) = last(x, y) * 3 + last(x + i % 2, y + 1 - i % 2);
+        last = next;
+    }
+    last.set_estimates(large);
+    CHECK(has_match(autoschedule(last, host()), "parallel"));
+}
+
+TEST_CASE("a missing estimate is named") {
+    ImageParam in(Int(32), 2, "samples");
+    const Param<int> radius("radius"), gain("gain");
+    const RDom r(0, radius, 0, in.height());
+    Func out("window");
+    out(x, y) = sum(in(x + r.x, r.y)) * gain + y;
+    auto attempt = [&] { Pipeline(out).apply_autoscheduler(host()); };
+    out.set_estimate(x, 0, 100);
+    require_error(ErrorKind::Schedule, {"window", "set_estimate(y"}, attempt);
+    out.bound(y, 0, 4);
+    require_error(ErrorKind::Schedule, {"radius.set_estimate"}, attempt);
+    Param<int>(radius).set_estimate(5);
+    require_error(ErrorKind::Schedule, {"samples.dim(1).set_estimate"}, attempt);
+    in.set(Buffer<int>(200, 10));
+    CHECK_NOTHROW(attempt());
+}
+
+TEST_CASE("the autoscheduler takes Halide's names, and refuses others") {
+    const std::string own = autoschedule(Blur().out, host());
+    for (const char *name : {"Adams2019", "Anderson2021", "Li2018", "Mullapudi2016"}) {
+        load_plugin("autoschedule_" + std::string(name));
+        CHECK(Pipeline(Blur().out).apply_autoscheduler(host(), {name, {{"parallelism", "16"}}}).schedule_source == own);
+    }
+    const Pipeline pipeline(Blur().out);
+    auto with = [&](const AutoschedulerParams &params) {
+        return [=] { pipeline.apply_autoscheduler(host(), params); };
+    };
+    require_error(ErrorKind::Argument, {"Adams2020", "Adams2019"}, with({"Adams2020"}));
+    require_error(ErrorKind::Argument, {"cores", "parallelism"}, with({"Heddle", {{"cores", "4"}}}));
+    for (const char *value : {"0", "many", "2.5", "", "nan"})
+        require_error(ErrorKind::Argument, {"parallelism", "from 1"}, with({"Heddle", {{"parallelism", value}}}));
+}
+
+TEST_CASE("names reach a printed schedule only as identifiers") {
+    const Var odd("for"), other("a\"); exit(1); //");
+    Func out("\n#error class");
+    out(odd, other) = sqrt(odd * 0.5f + other);
+    out.set_estimates(large);
+    const AutoSchedulerResults results = Pipeline(out).apply_autoscheduler(host());
+    for (const std::string &source : {results.schedule_source, results.python_schedule_source}) {
+        CHECK(has_match(source, "parallel"));
+        CHECK_FALSE(has_match(source, R"(#|//|exit\(|\bfor\b|\bclass\b)"));
+    }
+}
