@@ -58,7 +58,9 @@ std::vector<Expr> Combiner::finish(llvm::ArrayRef<Expr> old, const Partial &tota
 Cells::Cells(const std::string &name, const Partial &like, Memory memory, Expr count, bool only_total_matters)
     : count_(count) {
     for (Expr element : like) {
-        Buffer *buffer = count.arena().new_buffer(name, element.type(), memory);
+        // The emulator tells apart by name the buffers that share the same shared memory.
+        const std::string own_name = like.size() == 1 ? name : name + "." + std::to_string(buffers_.size());
+        Buffer *buffer = count.arena().new_buffer(own_name, element.type(), memory);
         buffer->small_offsets = count->range.max <= plan::small_offset_limit;
         buffer->per_thread = memory == Memory::Stack;
         buffer->only_total_matters = only_total_matters;

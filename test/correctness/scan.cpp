@@ -78,6 +78,16 @@ TEST_CASE_METHOD(Recurrence, "every operation scans, as one tuple") {
     run();
 }
 
+TEST_CASE_METHOD(Recurrence, "a scan's elements of different widths may take turns in shared memory") {
+    target = each_gpu_target();
+    const Expr one = cast<uint64_t>(1);
+    f(x, y) = {one, cast<uint8_t>(1)};
+    f(r, y) = {select(cast<bool>(1), (f(r - 1, y)[0] - one) * one - one, one), cast<uint8_t>(1) + f(r - 1, y)[1]};
+    f.update().scan().split(r, outer, thread, 32).split(outer, outer, warp, 3);
+    f.update().gpu_lanes(thread).gpu_threads(warp).gpu_blocks(outer);
+    run();
+}
+
 TEST_CASE_METHOD(Recurrence, "linear and segmented recurrences scan, in either direction") {
     const Expr at = length - 1 - r, value = cast<uint32_t>(in(at, y));
     f(x, y) = {cast<uint32_t>(x), cast<uint32_t>(y + 1), cast<uint32_t>(7)};
