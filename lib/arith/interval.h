@@ -1,8 +1,8 @@
 // Symbolic bounds of an expression while some of its symbols range over intervals.
 //
-// The analysis is monotone: narrower symbols never give a wider result. Bounds inference relies on that, because it
-// asks the same question at several loop levels and the inner answers must lie within the outer ones. So a rule may
-// look at the analysed node's constant range, but any choice that depends on the intervals is made by a select.
+// Bounds inference asks at several loop levels, and inner answers must lie within outer ones. So narrower symbols never
+// give a wider result: a rule may look at the node's constant range, but any choice that depends on the intervals is a
+// select. Only a symbol whose bounds are one expression gets a better answer, so it must stay so in inner questions.
 #pragma once
 
 #include "arith/linear.h"

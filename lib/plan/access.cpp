@@ -25,14 +25,19 @@ namespace {
 
 } // namespace
 
-Accesses::Accesses(const Program &program, const Nest &nest, const Region &box, Prover &prover)
+Accesses::Accesses(const Program &program, const Nest &nest, const Region &box, Prover &prover, const Region *inner)
     : nest_(nest), prover_(prover), box_(box), used_(box.used) {
     SymbolIntervals intervals;
     size_t dimensions = nest.stage->coordinates.size();
     for (size_t i = 0; i < box.dimensions.size(); i++) {
         if (!box.dimensions[i].bounded()) continue;
         variables_.push_back(i < dimensions ? program.variables[i] : program.reduction_variables[i - dimensions]);
-        intervals[variables_.back()] = box.dimensions[i];
+        Interval range = box.dimensions[i];
+        if (inner && range.min == range.max && inner->dimensions[i].min != inner->dimensions[i].max) {
+            stand_ins_.emplace_back(used_.arena().new_symbol("last"), range.max);
+            range.max = stand_ins_.back().first->expr;
+        }
+        intervals[variables_.back()] = range;
     }
     whole_.emplace(intervals);
     std::vector<Expr> at_most_zero;
@@ -110,6 +115,11 @@ Region Accesses::region_of(const Func &func, const std::vector<llvm::ArrayRef<Ex
             if (Expr has_points = le(found.min, found.max); found != plain && !prover_.proves(has_points))
                 region.used = both(region.used, has_points);
             region.dimensions.push_back(found);
+        }
+        for (const auto &[symbol, value] : stand_ins_) {
+            for (Interval &range : region.dimensions)
+                range = {substitute(range.min, symbol, value), substitute(range.max, symbol, value)};
+            region.used = substitute(region.used, symbol, value);
         }
         all = hull(all, region, prover_);
     }

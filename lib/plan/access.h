@@ -9,7 +9,9 @@ namespace heddle::plan {
 class Accesses {
 public:
     /// `prover` must have no facts: the regions hold wherever the box does.
-    Accesses(const Program &program, const Nest &nest, const Region &box, ir::Prover &prover);
+    /// They also hold the answers for `inner`, which lies within `box` but may have ranges where that has points.
+    Accesses(const Program &program, const Nest &nest, const Region &box, ir::Prover &prover,
+             const Region *inner = nullptr);
 
     /// Of a Func or input. Not used if the stage never calls it. Refuses a coordinate with no bound.
     Region reads(const Func &callee);
@@ -27,6 +29,7 @@ private:
     ir::Expr used_;
     std::vector<const ir::Symbol *> variables_;
     std::vector<std::pair<const ir::Symbol *, ir::Expr>> changes_;
+    std::vector<std::pair<const ir::Symbol *, ir::Expr>> stand_ins_; ///< For the upper bounds of such points.
     std::optional<ir::IntervalAnalysis> whole_, narrowed_;
 };
 

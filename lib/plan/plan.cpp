@@ -85,7 +85,7 @@ public:
             std::optional<Region> window;
             if (instance->store != &level)
                 window = slide_window(*instance, regions_.required(*instance, level), prover_);
-            regions_.settle_boxes(*instance, window);
+            regions_.settle_boxes(*instance, std::move(window));
         }
         for (Instance *instance : llvm::reverse(level.computed)) {
             for (Nest &nest : instance->nests) {

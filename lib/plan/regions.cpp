@@ -18,7 +18,40 @@ size_t stage_number(const Nest &nest) {
     return nest.stage - nest.instance->func->stages.data();
 }
 
+/// Interval analysis is exact for a range that is written as one point, and may be loose for the same point written as
+/// two bounds. So `inner`, which lies within `outer`, takes its points, or its producers would outgrow their storage.
+void inherit_points(Region &inner, const Region &outer) {
+    for (auto [range, limit] : llvm::zip_equal(inner.dimensions, outer.dimensions))
+        if (limit.bounded() && limit.min == limit.max && range.min != range.max) range = limit;
+}
+
+/// Whether a tail of one of the loops from `inner` up to `outer` computes points that are not required at `outer`.
+bool adds_points(const Level *inner, const Level &outer) {
+    auto adds = [&](const Nest *nest) { return nest->overshoots && !outer.belongs_to(*nest); };
+    for (; inner != &outer; inner = inner->parent)
+        if (adds(inner->nest) || llvm::any_of(inner->members, adds)) return true;
+    return false;
+}
+
+/// The nearest level around `level` that sizes some storage. Null if a tail in between computes more than is required.
+const Level *enclosing_storage(const Level &level) {
+    const Level *outer = level.parent;
+    while (outer && outer->parent && outer->stored.empty()) outer = outer->parent;
+    return outer && !adds_points(&level, *outer) ? outer : nullptr;
+}
+
 } // namespace
+
+void Regions::set_own_box(const Level &level, const Nest &nest, Region box) {
+    // A loop that stages share is entered before their own are shaped.
+    if (!nest.computed.dimensions.empty())
+        inherit_points(box, nest.computed);
+    else if (!nest.overshoots)
+        inherit_points(box, nest.box);
+    for (const Level *outer = level.parent; outer; outer = outer->parent)
+        if (auto found = own_boxes_.find({outer, &nest}); found != own_boxes_.end()) inherit_points(box, found->second);
+    own_boxes_[{&level, &nest}] = std::move(box);
+}
 
 Region Regions::output_region(const Func &func) {
     const lang::Parameter &buffer = plan_.signature.parameter_of(func.argument);
@@ -63,19 +96,16 @@ Region Regions::covered(const Nest &nest, const Level &level, llvm::ArrayRef<Lev
 
 Accesses &Regions::accesses(const Nest &nest, const Level &level, Kind kind) {
     // Kinds that agree share their work.
-    std::vector<Level *> loops;
-    if (kind == Kind::Touched && !level.belongs_to(nest)) {
-        loops = levels_between(nest.instance->compute, &level);
-        auto adds_points = [&](const Level *loop) { return !level.belongs_to(*loop->nest) && loop->nest->overshoots; };
-        if (!nest.overshoots && llvm::none_of(loops, adds_points)) kind = Kind::Required;
-    }
-    if (level.belongs_to(nest)) kind = Kind::Required;
+    Level *compute = nest.instance->compute;
+    if (level.belongs_to(nest) || (kind == Kind::Touched && !nest.overshoots && !adds_points(compute, level)))
+        kind = Kind::Required;
     if (auto found = accesses_.find({&nest, &level, kind}); found != accesses_.end()) return found->second;
 
     Region box = level.belongs_to(nest)  ? own_boxes_.at({&level, &nest})
-                 : kind == Kind::Touched ? covered(nest, level, loops)
+                 : kind == Kind::Touched ? covered(nest, level, levels_between(compute, &level))
                                          : needs(*nest.instance, level, kind).boxes[stage_number(nest)];
-    return accesses_.try_emplace({&nest, &level, kind}, plan_.program, nest, box, prover_).first->second;
+    const Region *inner = kind == Kind::Touched ? &nest.computed : nullptr;
+    return accesses_.try_emplace({&nest, &level, kind}, plan_.program, nest, box, prover_, inner).first->second;
 }
 
 Region Regions::read_by_consumers(const Instance &instance, const Level &level, Kind kind) {
@@ -121,7 +151,7 @@ Expr Regions::matters(const Instance &instance, const Level &level) {
 }
 
 /// Each stage must compute what the stages after it read, as well as `region`.
-Regions::Needs Regions::spread_over_stages(const Instance &instance, Region region) {
+Regions::Needs Regions::spread_over_stages(const Instance &instance, Region region, Kind kind) {
     Needs result{region, std::vector<Region>(instance.nests.size())};
     for (const Nest &nest : llvm::reverse(instance.nests)) {
         Region &box = result.boxes[stage_number(nest)];
@@ -134,7 +164,7 @@ Regions::Needs Regions::spread_over_stages(const Instance &instance, Region regi
             if (!plan_.assumptions.assume(Assumed::NonEmpty, has_points)) box.used = both(box.used, has_points);
         }
         if (nest.stage->definition == 0) continue;
-        Accesses own(plan_.program, nest, box, prover_);
+        Accesses own(plan_.program, nest, box, prover_, kind == Kind::Touched ? &nest.needed : nullptr);
         Region wider = hull(region, own.reads(*instance.func), prover_);
         for (size_t d = 0; d < region.dimensions.size(); d++)
             if (!nest.stage->is_pure[d]) region.dimensions[d] = wider.dimensions[d];
@@ -162,13 +192,16 @@ const Regions::Needs &Regions::needs(const Instance &instance, const Level &leve
     // An extern stage that is called once may ask to compute more.
     if (const Stage &stage = instance.func->stages[0]; stage.external && stage.source->schedule.steps.empty())
         region = hull(region, BoundsQuery(stage, region).output(), prover_);
-    Needs result = spread_over_stages(instance, std::move(region));
+    if (const Level *outer = kind == Kind::Fresh ? &level : enclosing_storage(level); outer && kind != Kind::Touched)
+        inherit_points(region, required(instance, *outer));
+    Needs result = spread_over_stages(instance, std::move(region), kind);
     return needs_[{&instance, &level, kind}] = std::move(result);
 }
 
-void Regions::settle_boxes(Instance &instance, const std::optional<Region> &window) {
+void Regions::settle_boxes(Instance &instance, std::optional<Region> window) {
     if (window) {
         any_slides_ = true;
+        inherit_points(*window, required(instance, *instance.compute));
         needs_[{&instance, instance.compute, Kind::Fresh}] = spread_over_stages(instance, *window);
     }
     const Needs &settled = needs(instance, *instance.compute, Kind::Fresh);

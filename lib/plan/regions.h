@@ -17,7 +17,7 @@ public:
     explicit Regions(Plan &plan) : plan_(plan) {}
 
     /// Says what one iteration of `level` covers of a stage that it belongs to. Needed before any question about it.
-    void set_own_box(const Level &level, const Nest &nest, Region box) { own_boxes_[{&level, &nest}] = std::move(box); }
+    void set_own_box(const Level &level, const Nest &nest, Region box);
 
     /// During one iteration of `level`, before bound() is applied.
     Region demanded(const Instance &instance, const Level &level);
@@ -29,7 +29,7 @@ public:
     Region read_within(const Instance &instance, const Level &level);
 
     /// Sets each nest's box, for an instance that computes `window` or, without one, all that is newly needed.
-    void settle_boxes(Instance &instance, const std::optional<Region> &window);
+    void settle_boxes(Instance &instance, std::optional<Region> window);
 
     /// All that is read or written in one iteration of `level`, once the loops inside it are shaped.
     Region touched(const Instance &instance, const Level &level);
@@ -44,7 +44,7 @@ private:
     };
 
     const Needs &needs(const Instance &instance, const Level &level, Kind kind);
-    Needs spread_over_stages(const Instance &instance, Region region);
+    Needs spread_over_stages(const Instance &instance, Region region, Kind kind = Kind::Fresh);
     Region read_by_consumers(const Instance &instance, const Level &level, Kind kind);
     Accesses &accesses(const Nest &nest, const Level &level, Kind kind);
     Region covered(const Nest &nest, const Level &level, llvm::ArrayRef<Level *> loops);

@@ -125,6 +125,49 @@ TEST_CASE("a region that passes the end of int32 is refused") {
     require_error(std::nullopt, {"g"}, [&] { f.realize({8}, host()); });
 }
 
+TEST_CASE("a region of one point asks for no more inside a loop than was allocated outside it") {
+    Param<int> row("row"), factor("factor");
+    row.set(3), factor.set(2);
+    // Over a range of y, each of these has a wider bound than at one y.
+    const Expr coordinate = GENERATE(Expr(select(y < 6, y, 200)), Expr(y * y - y * 5), Expr(y ^ 77));
+    Func h("h"), g("g"), f("f");
+    h(x, y) = x + y * 3;
+    g(x, y) = h(x, coordinate);
+    bool is_exact = true;
+    SECTION("in a sliding window") {
+        f(x, y) = g(x, y / 2);
+        g.store_root().compute_at(f, y);
+        h.compute_at(f, y);
+    }
+    SECTION("under a split by a parameter") {
+        f(x, y) = g(x, row);
+        g.compute_root().split(y, yo, yi, factor, TailStrategy::GuardWithIf);
+        h.store_at(LoopLevel::root()).compute_at(g, yo);
+    }
+    SECTION("in a piece of a fused loop") {
+        f(x, y) = g(x, row);
+        g.compute_root().fuse(x, y, fused).split(fused, xo, xi, 4, TailStrategy::GuardWithIf);
+        h.store_at(LoopLevel::root()).compute_at(g, xo);
+    }
+    SECTION("where only the outer region is plainly one point") {
+        f(x, y) = g(x, (y + 8 * row) / 8);
+        f.bound(y, 0, 8).split(y, yo, yi, factor, TailStrategy::GuardWithIf);
+        g.compute_at(f, yo);
+        h.store_at(LoopLevel::root()).compute_at(f, yo);
+    }
+    SECTION("beside a tail that overshoots") {
+        is_exact = false;
+        const Expr rows = GENERATE_COPY(Expr(2), Expr(3), Expr(factor));
+        f(x, y) = g(x, (y + 8 * row) / 8);
+        f.bound(y, 0, 8).split(y, yo, yi, rows, TailStrategy::GuardWithIf);
+        f.split(x, xo, xi, 4, TailStrategy::ShiftInwards);
+        g.compute_at(f, yo);
+        h.store_at(LoopLevel::root()).compute_at(f, yo);
+    }
+    const Activity activity = verify(f, host(), {{0, 8}, {0, 8}}).execution()["h"];
+    CHECK(activity.stores <= 4 * (is_exact ? 8 : activity.largest_allocation));
+}
+
 TEST_CASE("a bounds query gives the region that the evaluator reads") {
     const Target target = each_target();
     ImageParam in(Int(32), 2, "in");

@@ -148,5 +148,21 @@ TEST_CASE_METHOD(Siblings, "stages that cannot share loops are refused") {
     }
 }
 
+TEST_CASE("either partner's tail widens what a producer in their shared loop reads") {
+    const bool leader_rounds = GENERATE(true, false);
+    Func source("source"), p("p"), a("a"), b("b"), f("f");
+    source(x, y) = x * y;
+    p(x, y) = source(x, y) + 1;
+    a(x, y) = p(x, y) * 2;
+    b(x, y) = p(x, y) * 3;
+    f(x, y) = a(x, y) + b(x, y);
+    source.compute_root();
+    a.compute_root().split(y, yo, yi, 16, leader_rounds ? TailStrategy::RoundUp : TailStrategy::GuardWithIf);
+    b.compute_root().split(y, yo, yi, 16, leader_rounds ? TailStrategy::GuardWithIf : TailStrategy::RoundUp);
+    b.compute_with(a, yo);
+    p.compute_at(a, yo);
+    CHECK(verify(f, host(), {{0, 5}, {0, 17}}).execution()["source"].largest_allocation == 5 * 32);
+}
+
 } // namespace
 } // namespace heddle::test
