@@ -92,10 +92,13 @@ private:
                 within_tile[again->outer] = within_tile[again->inner] = bool(within_tile[again->whole]);
         }
         std::vector<uint64_t> origins = origins_of_variables(nest_);
-        // Through an earlier tail of this dimension, two points of one tile may be the same element.
-        for (size_t i = 0; i < step; i++) {
-            bool repeats = nest_.tails[i] == Tail::Shift || nest_.tails[i] == Tail::RoundUp;
-            if (repeats && origins[std::get<lang::Split>(schedule.steps[i]).whole] & origins[split.whole]) return false;
+        // Through another tail of this dimension, two points of one tile may be the same element.
+        for (size_t i = 0; i < schedule.steps.size(); i++) {
+            const auto *other = std::get_if<lang::Split>(&schedule.steps[i]);
+            if (i == step || !other || !(origins[other->whole] & origins[split.whole])) continue;
+            if (i < step ? nest_.tails[i] == Tail::Shift || nest_.tails[i] == Tail::RoundUp
+                         : lang::overshoots(other->tail) && !within_tile[other->whole])
+                return false;
         }
         return !overlaps || llvm::all_of(nest_.loops, [&](Level *loop) {
             return loop->real()->is_sequential() || within_tile[loop->variable] ||

@@ -42,6 +42,27 @@ TEST_CASE("a blended tail over tiles that shift inwards does not undo the last o
     for (const int width : {10, 16, 17}) verify(f, host(), {{0, width}});
 }
 
+TEST_CASE("a blended tail does not undo points that a later tail reaches") {
+    const TailStrategy blend = GENERATE(TailStrategy::ShiftInwardsAndBlend, TailStrategy::RoundUpAndBlend);
+    const TailStrategy later = GENERATE(TailStrategy::ShiftInwards, TailStrategy::RoundUp,
+                                        TailStrategy::ShiftInwardsAndBlend, TailStrategy::RoundUpAndBlend);
+    Func g("g"), f("f");
+    g(x) = x + 1;
+    f(x) = g(x);
+    g.compute_root().split(x, xo, xi, 3).vectorize(xo, 4, blend).vectorize(xi, 8, later);
+    g.bound_extent(x, 18);
+    verify(f, host(), {{0, 18}});
+
+    Param<int> factor("factor");
+    factor.set(2);
+    Func h("h"), k("k");
+    h(x) = x + 1;
+    k(x) = h(x);
+    h.compute_root().split(x, xo, xi, factor, TailStrategy::GuardWithIf);
+    h.vectorize(xo, 4, blend).vectorize(xi, 8, later);
+    for (const int width : {3, 10, 17}) verify(k, host(), {{0, width}});
+}
+
 TEST_CASE("a blended tail works in a kernel, and is refused for an RVar") {
     const Target target = each_gpu_target();
     const RDom r(0, 7);
