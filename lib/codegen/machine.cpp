@@ -7,6 +7,7 @@
 #include "codegen/mask_moves.h"
 #include "codegen/matrix_units.h"
 #include "codegen/passes.h"
+#include "codegen/wrapping_ptx.h"
 #include "support/diagnostics.h"
 
 #include <llvm/IR/Instructions.h>
@@ -178,7 +179,7 @@ std::string compile_to_ptx(llvm::Module &device, const Options &options) {
     remove_shared_lifetimes(device);
     link_libdevice(device, options.fast_math);
     run_passes(device, *machine);
-    return run_back_end(device, *machine, llvm::CodeGenFileType::AssemblyFile);
+    return with_wrapping_signs(run_back_end(device, *machine, llvm::CodeGenFileType::AssemblyFile));
 }
 
 HostCompiler::HostCompiler(const Options &options, Effort effort) : machine_(create_host_machine(options)) {

@@ -19,6 +19,22 @@ TEST_CASE("a launch in each turn of a host loop adds arrays of any type") {
     CHECK(verify(f, target, box).execution().launches.size() == 3);
 }
 
+TEST_CASE("the magnitude and the negation of the most negative integer wrap") {
+    const Target target = each_gpu_target();
+    const int bits = GENERATE(8, 16, 32, 64);
+    CAPTURE(bits);
+    Buffer<uint64_t> patterns(4);
+    for (int i = 0; i < 4; i++) patterns(i) = (uint64_t{1} << (bits - 1)) * (i / 2) - i % 2;
+    const Expr pattern = cast(UInt(bits), patterns(x)), value = reinterpret(Int(bits), pattern), size = abs(value);
+    const Expr wrapped = reinterpret(Int(bits), size), negated = reinterpret(Int(bits), 0 - pattern);
+    Func f("f");
+    f(x) = {cast<float>(size), cast<uint64_t>(size), wrapped >> 1,           cast<int64_t>(wrapped),
+            wrapped < 0,       negated >> 1,         cast<int64_t>(negated), negated < value};
+    f.gpu_tile(x, xi, 4);
+    // The emulator cannot show what the assembler does to these.
+    CHECK_FALSE(has_match(verify(f, target, {{0, 4}}).ptx(), R"(abs\.s\d|(neg|sub)\.s16)"));
+}
+
 TEST_CASE("a sigmoid of a sigmoid is accurate, far into both tails") {
     const Target target = each_target();
     const Type type = GENERATE(Float(16), BFloat(16), Float(32), Float(64));
