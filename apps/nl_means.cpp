@@ -14,11 +14,13 @@ using namespace Halide;
 constexpr int patch = 7, search = 7;
 constexpr float sigma = 0.12f, falloff = -1 / (sigma * sigma * patch * patch);
 
-enum class Plan { Usual, Columns, Lanes };
+enum class Plan { Usual, Tiles, Columns, Lanes };
 
 struct NlMeans : Generator<NlMeans> {
     GeneratorParam<Plan> plan{
-        "plan", Plan::Usual, {{"usual", Plan::Usual}, {"columns", Plan::Columns}, {"lanes", Plan::Lanes}}};
+        "plan",
+        Plan::Usual,
+        {{"usual", Plan::Usual}, {"tiles", Plan::Tiles}, {"columns", Plan::Columns}, {"lanes", Plan::Lanes}}};
     GeneratorParam<int> rows{"rows", 8}; // Of a thread's column.
     Input<Buffer<float, 3>> input{"input"};
     Output<Buffer<float, 3>> output{"output"};
@@ -55,7 +57,7 @@ struct NlMeans : Generator<NlMeans> {
         if (using_autoscheduler()) return;
         output.reorder(c, x, y).unroll(c);
         sums.reorder(c, x, y).unroll(c);
-        if (plan != Plan::Usual) return in_columns();
+        if (plan == Plan::Columns || plan == Plan::Lanes) return in_columns();
         if (get_target().has_gpu_feature()) {
             // For each offset, a block stages the differences and their column sums in shared memory.
             output.gpu_tile(x, y, xi, yi, 26, 10);
@@ -65,6 +67,24 @@ struct NlMeans : Generator<NlMeans> {
             for (Func stage : {difference, down}) stage.compute_at(sums, offset.x).gpu_threads(x, y);
             return;
         }
+        plan == Plan::Tiles ? in_tiles() : in_strips();
+    }
+
+    /// The differences for all offsets slide down a strip.
+    void in_strips() {
+        const int lanes = natural_vector_size<float>();
+        Var strip("strip");
+        output.tile(x, y, xi, yi, 16 * lanes, 80).vectorize(xi, lanes).fuse(x, y, strip).parallel(strip);
+        extended.compute_at(output, strip).vectorize(x, lanes);
+        difference.store_at(output, strip).compute_at(output, yi).vectorize(x, lanes, TailStrategy::RoundUp);
+        sums.compute_at(output, yi).vectorize(x, lanes);
+        sums.update().reorder(c, x, offset.x, offset.y, y).unroll(c).vectorize(x, lanes);
+        down.compute_at(sums, offset.x).vectorize(x, lanes, TailStrategy::RoundUp);
+        weight.compute_at(sums, x).vectorize(x);
+    }
+
+    /// A tile takes one offset at a time.
+    void in_tiles() {
         const int lanes = natural_vector_size<float>();
         output.tile(x, y, xi, yi, 64, 32).vectorize(xi, lanes).parallel(y);
         for (Func stage : {sums, extended}) stage.compute_at(output, x).vectorize(x, lanes);
@@ -140,6 +160,7 @@ Setting sized(int width, int height) {
 
 Workload nl_means() {
     Workload app = image_app("nl_means", sized, 1536, 2560, reference, {1e-4});
+    app.cpu.variants.push_back(generated("nl_means", "tiles", {{"plan", "tiles"}}));
     app.cuda.variants.push_back(finalist("nl_means", "columns"));
     app.cuda.variants.push_back(finalist("nl_means", "lanes", true, {{"rows", "4"}}));
     app.emulated_sizes = {{29, 11}};
