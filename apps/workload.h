@@ -118,4 +118,22 @@ inline std::vector<Workload> portable_workloads() {
             nl_means(), iir_blur(), max_filter(), stencil_chain(), resize(),         conv_layer()};
 }
 
+Workload edges();
+Workload guided_filter();
+Workload stereo();
+Workload separable_conv();
+Workload dct_shrink();
+
+/// Pipelines on which the autoscheduler's cost model was never adjusted. They stay a fair test only while that holds.
+inline std::vector<Workload> further_workloads() {
+    return {edges(), guided_filter(), stereo(), separable_conv(), dct_shrink()};
+}
+
+/// Those that are also timed with the autoscheduler's schedules.
+inline std::vector<Workload> automatic_workloads() {
+    std::vector<Workload> all = portable_workloads();
+    for (const Workload &further : further_workloads()) all.push_back(further);
+    return all;
+}
+
 } // namespace apps

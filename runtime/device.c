@@ -154,6 +154,11 @@ int heddle_rt_launch(heddle_context *context, heddle_rt_kernel *kernel, const in
     return status;
 }
 
+int heddle_rt_load_module(heddle_context *context, heddle_rt_module *module) {
+    loaded_module *loaded = NULL;
+    return load_module(context_or_default(context), module, &loaded);
+}
+
 void heddle_rt_release_module(heddle_rt_module *module) {
     while (module && module->loaded) {
         loaded_module *loaded = module->loaded;

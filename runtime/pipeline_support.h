@@ -134,6 +134,8 @@ HEDDLE_API int heddle_rt_launch(heddle_context *context, heddle_rt_kernel *kerne
 HEDDLE_API int heddle_rt_make_tile_map(heddle_context *context, void *map, uint64_t address, int64_t stride,
                                        int32_t element_bytes, int32_t rows);
 
+/// Loads the module before its first launch. No call may be using it, so this waits for no other load.
+HEDDLE_API int heddle_rt_load_module(heddle_context *context, heddle_rt_module *module);
 /// Unloads the module from every device, and resets it and its kernels. No call may be using it.
 HEDDLE_API void heddle_rt_release_module(heddle_rt_module *module);
 

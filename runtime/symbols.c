@@ -47,6 +47,7 @@ static const struct {
     SYMBOL(heddle_rt_profile_enter),
     SYMBOL(heddle_rt_profile_leave),
     SYMBOL(heddle_rt_profile_time),
+    SYMBOL(heddle_rt_load_module),
     SYMBOL(heddle_rt_release_module),
     SYMBOL(heddle_rt_requirement_failed),
     SYMBOL(heddle_rt_trace),

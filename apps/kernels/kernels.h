@@ -27,14 +27,9 @@ inline std::vector<Workload> kernel_workloads() {
 }
 
 inline std::vector<Workload> all_workloads() {
-    std::vector<Workload> all = portable_workloads();
+    std::vector<Workload> all = automatic_workloads();
     for (const Workload &kernel : kernel_workloads()) all.push_back(kernel);
     return all;
-}
-
-/// Those that are also timed with the autoscheduler's schedules.
-inline std::vector<Workload> automatic_workloads() {
-    return portable_workloads();
 }
 
 } // namespace apps

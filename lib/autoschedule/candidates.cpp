@@ -13,6 +13,15 @@ constexpr double price_spread = 0.7; ///< Of a price's logarithm.
 
 } // namespace
 
+std::vector<Design> Candidates::openings(const Design &design, Design plain) {
+    search_.restart();
+    for (int func = int(plain.size()); func-- > 0;) search_.polish(plain, func);
+    std::vector<Design> designs{plain};
+    for (const int steps : {4, 16})
+        for (Choice &choice : designs.emplace_back(design)) choice.knobs[Steps] = steps;
+    return designs;
+}
+
 Design Candidates::rival() {
     Space other = space_;
     Cpu &cpu = other.hardware.cpu;
@@ -75,7 +84,7 @@ Design Candidates::neighbour(const Design &design) {
                 if (choice.place == start[func].place && start[other].knobs == start[func].knobs)
                     choice.knobs = tried[func].knobs;
         }
-        const double allowance = own * (0.1 + 0.5 * double(pick(100)) / 100);
+        const double allowance = own * (0.1 + std::pow(double(pick(100)) / 100, 2));
         if (search_.cost_of(tried) < cost + allowance && tried != start) return tried;
     }
     return start;
@@ -97,6 +106,16 @@ Design Candidates::blend(const Design &design, Design other) {
             if (!llvm::is_contained(funcs, callee)) funcs.push_back(callee);
     }
     return std::isfinite(search_.cost_of(mixed)) ? mixed : design;
+}
+
+Design Candidates::merge(const Design &design, const Design &before, const Design &after) {
+    Design merged = design;
+    for (const auto [choice, old, changed] : llvm::zip_equal(merged, before, after)) {
+        if (changed.place != old.place || changed.spot != old.spot) choice = changed;
+        for (int knob = 0; knob < KnobCount; knob++)
+            if (changed.knobs[knob] != old.knobs[knob]) choice.knobs[knob] = changed.knobs[knob];
+    }
+    return std::isfinite(search_.cost_of(merged)) ? merged : design;
 }
 
 } // namespace heddle::autoschedule

@@ -12,12 +12,16 @@ class Candidates {
 public:
     explicit Candidates(const Space &space) : space_(space), search_(space) {}
 
+    /// Changes to all of `design` at once, which small steps would be slow to add up to.
+    std::vector<Design> openings(const Design &design, Design plain);
     /// What the search finds when the model's prices are somewhat different.
     Design rival();
     /// `design` with one group changed.
     Design neighbour(const Design &design);
     /// `design` with one group taken from `other`.
     Design blend(const Design &design, Design other);
+    /// `design` with the changes that made `after` of `before`.
+    Design merge(const Design &design, const Design &before, const Design &after);
 
 private:
     int pick(size_t count) { return int(random_() % count); }

@@ -93,6 +93,7 @@ Values values_of(Knob knob, const Structure &structure, int func) {
         auto is_serial = [](const Stage &stage) { return stage.free_axes.empty() && !stage.ordered_axes.empty(); };
         return when(is_root && (!space.has_gpu() || any_stage(node, is_serial)), {0, 1});
     }
+    case Steps: return when(!methods_for(space, node).empty(), {0, 2, 4, 8, 16, 32});
     case KnobCount: break;
     }
     return {};

@@ -149,7 +149,15 @@ void NestBuilder::add_rvars() {
     const double steps = left(axes[0]);
     const bool is_short = nest.method == Accumulate && request.box[axes[0]].is_steady && steps <= most_unrolled_steps &&
                           steps * copies_in(nest) * request.body.size <= most_nodes_in_steps;
-    for (const int axis : axes) finish(axis, is_short && axis == axes[0] ? Unrolled : Serial);
+    if (is_short) finish(axes[0], Unrolled);
+    int room = nest.method == Accumulate ? request.choice.knobs[Steps] : 0;
+    while (room > 1 && double(room) * copies_in(nest) * request.body.size > most_unrolled_nodes) room /= 2;
+    for (const int axis : axes) {
+        const int count = int(std::min<double>(room, left(axis)));
+        take(axis, count, Unrolled, 'u');
+        room = is_done(axis) ? room / std::max(count, 1) : 0;
+        finish(axis);
+    }
 }
 
 int NestBuilder::even_part(int axis, double wanted) const {

@@ -117,7 +117,7 @@ double Search::polish(Design &design, llvm::ArrayRef<int> funcs, int rounds) {
     for (bool has_improved = true; has_improved && rounds-- > 0;) {
         has_improved = false;
         for (const int func : concerned)
-            for (int knob = 0; knob < KnobCount && !is_spent(); knob++)
+            for (int knob = 0; knob < Steps && !is_spent(); knob++)
                 has_improved |= turn(design, cost, func, Knob(knob));
     }
     return cost;

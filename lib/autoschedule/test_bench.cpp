@@ -53,18 +53,20 @@ bool agree(const Runtime::Buffer<> &expected, const Runtime::Buffer<> &actual) {
     if (std::memcmp(expected.begin(), actual.begin(), bytes) == 0) return true;
     const ir::Type type = lang::to_ir(expected.type());
     if (!type.is_float()) return false;
-    auto at = [&](const Runtime::Buffer<> &buffer, size_t offset) {
-        const std::byte *address = static_cast<const std::byte *>(buffer.begin()) + offset;
+    const void *const rights = expected.begin(), *const givens = actual.begin();
+    auto at = [&](const void *data, size_t offset) {
+        const std::byte *address = static_cast<const std::byte *>(data) + offset;
         if (type == ir::float32_type) return double(*reinterpret_cast<const float *>(address));
         return double(reference::to_real(reference::load(type, address)));
     };
+    const size_t step = type.bytes();
+    const double share = double(step) / double(bytes);
     double usual = 0;
-    for (size_t offset = 0; offset < bytes; offset += type.bytes())
-        if (const double value = at(expected, offset); std::isfinite(value))
-            usual += std::abs(value) * type.bytes() / double(bytes);
+    for (size_t offset = 0; offset < bytes; offset += step)
+        if (const double value = at(rights, offset); std::isfinite(value)) usual += std::abs(value) * share;
     const double relative = type.bits == 16 ? 1e-2 : type.bits == 32 ? 1e-4 : 1e-10;
-    for (size_t offset = 0; offset < bytes; offset += type.bytes()) {
-        const double right = at(expected, offset), given = at(actual, offset);
+    for (size_t offset = 0; offset < bytes; offset += step) {
+        const double right = at(rights, offset), given = at(givens, offset);
         if (right == given || (std::isnan(right) && std::isnan(given))) continue;
         if (!std::isfinite(right) || !(std::abs(right - given) <= relative * std::max(std::abs(right), usual)))
             return false;
@@ -155,7 +157,7 @@ void TestBench::run(const Code &code, int calls) {
     for (const Runtime::Buffer<> &output : outputs_) output.device_sync();
 }
 
-TestBench::Outputs TestBench::result_of(const Code &code) {
+const TestBench::Outputs &TestBench::outputs_of(const Code &code) {
     // Or a candidate that left a point out would pass on the last one's value.
     for (Runtime::Buffer<> &output : outputs_) {
         output.copy_to_host();
@@ -163,9 +165,13 @@ TestBench::Outputs TestBench::result_of(const Code &code) {
         output.set_host_dirty();
     }
     run(code, 1);
+    for (Runtime::Buffer<> &output : outputs_) output.copy_to_host();
+    return outputs_;
+}
+
+TestBench::Outputs TestBench::result_of(const Code &code) {
     Outputs copies;
-    for (Runtime::Buffer<> &output : outputs_) {
-        output.copy_to_host();
+    for (const Runtime::Buffer<> &output : outputs_of(code)) {
         Runtime::Buffer<> &copy =
             copies.emplace_back(output.type(), int(output.size_in_bytes() / output.type().bytes()));
         std::memcpy(copy.begin(), output.begin(), output.size_in_bytes());
@@ -173,12 +179,19 @@ TestBench::Outputs TestBench::result_of(const Code &code) {
     return copies;
 }
 
-TestBench::Code TestBench::check(const Script &script) {
-    const Code code = compile(script, false);
-    if (all_agree(expected_, result_of(code))) return code;
+TestBench::Code TestBench::prepare(const Script &script) const {
+    const Tentative tentative;
+    Code code = compile(script, false);
+    driver::CallContext context(nullptr);
+    code->compiled.load(context, where_);
+    return code;
+}
+
+void TestBench::check(const Script &script, const Code &code) {
+    if (all_agree(expected_, outputs_of(code))) return;
     // A fused multiply-add can flip a rounding, and with it a pixel. Without them, the two must agree.
     if (strictly_expected_.empty()) strictly_expected_ = result_of(compile(reference_, true));
-    if (all_agree(strictly_expected_, result_of(compile(script, true)))) return code;
+    if (all_agree(strictly_expected_, outputs_of(compile(script, true)))) return;
     throw RuntimeError(ErrorKind::Schedule, "Its output differs from that of a plain schedule.", where_);
 }
 

@@ -14,8 +14,10 @@ public:
     TestBench(const Pipeline &pipeline, const Scheduler &scheduler, const Target &target, Script reference,
               SourceLocation where);
 
-    /// Throws if the script does not compile, fails, or gives another output.
-    Code check(const Script &script);
+    /// Compiles it, and loads its kernels. Any number of threads may do this, beside one that does the rest.
+    Code prepare(const Script &script) const;
+    /// Throws if the script's code fails, or gives another output.
+    void check(const Script &script, const Code &code);
     /// Of one call, from a batch that is long enough to time.
     double microseconds(const Code &code);
 
@@ -25,6 +27,7 @@ private:
     Code compile(const Script &script, bool is_strict) const;
     void bind_inputs(const Code &code);
     void run(const Code &code, int calls);
+    const Outputs &outputs_of(const Code &code);
     Outputs result_of(const Code &code);
 
     Pipeline pipeline_;

@@ -10,6 +10,8 @@
 #include <atomic>
 #include <chrono>
 #include <csignal>
+#include <deque>
+#include <future>
 #include <mutex>
 
 namespace heddle::autoschedule {
@@ -17,7 +19,9 @@ namespace heddle::autoschedule {
 namespace {
 
 constexpr int most_repeats = 300;    ///< Candidates in a row that were all tried before.
-constexpr double rivals_share = 0.3; ///< Of the time, at its start.
+constexpr double rivals_share = 0.3; ///< Of the time.
+constexpr size_t most_rivals = 24;
+constexpr int most_compilers = 12;
 constexpr int contests = 9;
 constexpr double clear_gain = 0.99;
 
@@ -73,24 +77,74 @@ public:
         script_ = scheduler_.legal_script(plain);
         TestBench bench(pipeline_, scheduler_, target_, script_, where_);
 
-        if (stored) attempt(bench, *stored, design_);
-        if (!stored || goes_on()) attempt(bench, first, design_);
-        std::vector<Design> rivals;
-        for (int repeats = 0, turn = 0; repeats < most_repeats && goes_on(); turn++) {
-            const bool is_early = seconds() < rivals_share * options_.seconds && repeats < 8;
-            Design design = is_early ? rivals.emplace_back(candidates_.rival())
-                            : turn % 4 == 0 && !rivals.empty()
-                                ? candidates_.blend(design_, rivals[turn / 4 % rivals.size()])
-                                : candidates_.neighbour(design_);
-            repeats = attempt(bench, write_script(scheduler_.space(), design), design) ? 0 : repeats + 1;
+        // It is destroyed before the bench, which its threads use.
+        std::deque<Attempt> pending;
+        if (stored) submit(bench, pending, *stored, design_);
+        submit(bench, pending, first, design_);
+        judge_some(bench, pending);
+        if (has_time_for(0)) llvm::append_range(urgent_, candidates_.openings(design_, plain));
+        while (has_time_for(0)) {
+            while (pending.size() < width_ && repeats_ < most_repeats && has_time_for(longest_attempt_)) {
+                const Design design = next_design();
+                repeats_ = submit(bench, pending, write_script(scheduler_.space(), design), design) ? 0 : repeats_ + 1;
+            }
+            if (pending.empty()) break;
+            judge_some(bench, pending);
         }
         return scheduler_.with_source(script_);
     }
 
 private:
+    /// A candidate that is being compiled, and the best one when it was made.
+    struct Attempt {
+        Script script;
+        Design design, parent;
+        double parent_microseconds, started;
+        std::future<TestBench::Code> code;
+    };
+
     double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
 
-    bool goes_on() const { return !is_stopped_ && interrupts == 0 && seconds() + longest_attempt_ < options_.seconds; }
+    bool has_time_for(double more) const {
+        return !is_stopped_ && interrupts == 0 && seconds() + more < options_.seconds;
+    }
+
+    Design next_design() {
+        turn_++;
+        if (!urgent_.empty()) return urgent_.pop_back_val();
+        if (seconds_on_rivals_ < rivals_share * seconds() && rivals_.size() < most_rivals) {
+            const double started = seconds();
+            rivals_.push_back(candidates_.rival());
+            seconds_on_rivals_ += seconds() - started;
+            return rivals_.back();
+        }
+        if (turn_ % 4 == 0 && !rivals_.empty()) return candidates_.blend(design_, rivals_[turn_ / 4 % rivals_.size()]);
+        return candidates_.neighbour(design_);
+    }
+
+    /// False if it has been tried before.
+    bool submit(const TestBench &bench, std::deque<Attempt> &pending, const Script &script, const Design &design) {
+        if (!tried_.insert(script).second) return false;
+        pending.push_back({script, design, design_, best_microseconds_, seconds(),
+                           std::async([&bench, script] { return bench.prepare(script); })});
+        return true;
+    }
+
+    /// A GPU is timed while other candidates compile. A CPU needs all its cores to itself.
+    void judge_some(TestBench &bench, std::deque<Attempt> &pending) {
+        auto is_ready = [](const Attempt &attempt) {
+            return attempt.code.wait_for(std::chrono::milliseconds(1)) != std::future_status::timeout;
+        };
+        const bool takes_all = !scheduler_.space().has_gpu() || !best_code_;
+        if (takes_all)
+            for (const Attempt &attempt : pending) attempt.code.wait();
+        do {
+            auto next = pending.end();
+            while (next == pending.end()) next = llvm::find_if(pending, is_ready);
+            judge(bench, *next);
+            pending.erase(next);
+        } while (takes_all && !pending.empty() && has_time_for(0));
+    }
 
     /// The machine's speed drifts, so the two take turns. Gives the challenger's time over the best one's.
     double contest(TestBench &bench, const TestBench::Code &code) {
@@ -106,15 +160,14 @@ private:
         return median_of(ratios);
     }
 
-    /// False if it has been tried before.
-    bool attempt(TestBench &bench, const Script &script, const Design &design) {
-        if (!tried_.insert(script).second) return false;
-        const double started = seconds();
-        TuningProgress progress{.candidate = int(tried_.size())};
+    void judge(TestBench &bench, Attempt &attempt) {
+        const Script &script = attempt.script;
+        TuningProgress progress{.candidate = ++judged_};
         bool is_best = false, is_refused = false;
         try {
             const Tentative tentative;
-            const TestBench::Code code = bench.check(script);
+            const TestBench::Code code = attempt.code.get();
+            bench.check(script, code);
             const double ratio = best_code_ ? contest(bench, code) : 0;
             progress.microseconds =
                 best_code_ ? ratio * best_microseconds_
@@ -122,9 +175,12 @@ private:
             is_best = ratio < clear_gain;
             if (is_best && !scheduler_.accepts(script))
                 throw CompileError(ErrorKind::Schedule, "It would not compile for every size.", where_);
+            // What it gained over its parent may add to what the best has gained since.
+            if (attempt.parent != design_ && progress.microseconds < clear_gain * attempt.parent_microseconds)
+                urgent_.push_back(candidates_.merge(design_, attempt.parent, attempt.design));
             if (is_best)
                 std::tie(best_code_, best_microseconds_, script_, design_) =
-                    std::tuple(code, progress.microseconds, script, design);
+                    std::tuple(code, progress.microseconds, script, attempt.design);
         } catch (const Error &error) {
             progress = {.candidate = progress.candidate, .failure = error.what()};
             is_best = false;
@@ -134,9 +190,8 @@ private:
             store_result(options_.results_file, key_, scheduler_.request().name, script_, best_microseconds_, where_);
         progress.seconds = seconds();
         progress.best_microseconds = best_microseconds_;
-        longest_attempt_ = std::max(0.9 * longest_attempt_, progress.seconds - started);
+        longest_attempt_ = std::max(0.9 * longest_attempt_, progress.seconds - attempt.started);
         is_stopped_ = !(options_.progress ? options_.progress(progress) : print(progress, is_best, is_refused));
-        return true;
     }
 
     /// A line for each new best, and otherwise one every few seconds. That the compiler refuses a variation is no news.
@@ -158,7 +213,12 @@ private:
     Scheduler scheduler_;
     ResultKey key_;
     Candidates candidates_;
+    const size_t width_ = std::clamp(heddle_get_num_threads(), 1, most_compilers);
     std::set<Script> tried_;
+    llvm::SmallVector<Design, 4> urgent_;
+    std::vector<Design> rivals_;
+    double seconds_on_rivals_ = 0;
+    int turn_ = 0, repeats_ = 0, judged_ = 0;
 
     Design design_; ///< The best so far, and its script and code.
     Script script_;

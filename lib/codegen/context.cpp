@@ -8,6 +8,9 @@ namespace {
 
 /// Past this many parameters, a kernel computes for itself what the host could have.
 constexpr size_t hoisted_parameter_limit = 96;
+/// The host and the device may round a math function differently. Floats have room of their own, so that the number of
+/// indices, which differs between variants, does not decide which of them computes one.
+constexpr size_t hoisted_float_limit = 384;
 
 size_t store_slot(const ir::Buffer *buffer) {
     return alias_class(buffer) % 64;
@@ -128,7 +131,8 @@ bool Context::is_loop_counter(Expr e) {
 }
 
 int Context::outermost_allowed(Expr e, bool is_local) {
-    const bool is_full = frame().traits.gpu && frame().captures.size() >= hoisted_parameter_limit;
+    const size_t limit = e.type().is_float() ? hoisted_float_limit : hoisted_parameter_limit;
+    const bool is_full = frame().traits.gpu && frame().captures.size() >= limit;
     return is_local || is_full || e->varies_in_time ? frame().root : 0;
 }
 

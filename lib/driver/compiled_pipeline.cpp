@@ -94,6 +94,11 @@ void CompiledPipeline::run(CallContext &context, const void *const *values, Sour
     frame.finish(status, where);
 }
 
+void CompiledPipeline::load(CallContext &context, SourceLocation where) const {
+    CallFrame frame(context, device_, 0);
+    frame.finish(variants_[0].code->load(frame.context()), where);
+}
+
 uint64_t CompiledPipeline::last_variant() {
     return last_dropped;
 }

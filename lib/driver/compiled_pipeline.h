@@ -56,6 +56,9 @@ public:
     /// `values` has a pointer to a halide_buffer_t or a scalar for each slot.
     void run(CallContext &context, const void *const *values, SourceLocation where) const;
 
+    /// Has the driver compile the fastest variant's kernels now. It must not be running.
+    void load(CallContext &context, SourceLocation where) const;
+
     static uint64_t last_variant();
 
 private:

@@ -38,6 +38,10 @@ public:
     Executable &operator=(const Executable &) = delete;
 
     int operator()(heddle_context *context, void **arguments) const { return entry_(context, arguments); }
+    /// As heddle_rt_load_module.
+    int load(heddle_context *context) const {
+        return device_module_ ? heddle_rt_load_module(context, device_module_) : HEDDLE_OK;
+    }
     const Code &code() const { return code_; }
 
 private:

@@ -58,7 +58,7 @@ TEST_CASE("Every CPU schedule of every app matches its reference") {
 }
 
 TEST_CASE("Every GPU schedule of every image app matches its reference on the emulator") {
-    check_variants(apps::portable_workloads(), true, Target("host-cuda-emulate"));
+    check_variants(apps::automatic_workloads(), true, Target("host-cuda-emulate"));
 }
 
 TEST_CASE("The schedule of every kernel app matches its reference on the emulator") {

@@ -35,6 +35,22 @@ TEST_CASE("the magnitude and the negation of the most negative integer wrap") {
     CHECK_FALSE(has_match(verify(f, target, {{0, 4}}).ptx(), R"(abs\.s\d|(neg|sub)\.s16)"));
 }
 
+TEST_CASE("the host computes a kernel's invariant math functions, however many indices the kernel has") {
+    const Target target = each_gpu_target();
+    Param<float> angle("angle", 0.01f);
+    Param<int> step("step", 1);
+    const Buffer<> data = noise(Int(32), {{0, 400}});
+    Expr total = 0.0f;
+    for (int i = 0; i < 120; i++) total += cast<float>(data(x + clamp(step * i, 0, 300)) % 16) * cos(angle * i);
+    Func f("f");
+    f(x) = total;
+    f.gpu_tile(x, xi, 32);
+    const std::string ptx = verify(f, target, {{0, 32}}, 64).ptx();
+    // The device's own cosine, which may round differently, starts by rounding the angle to an integer.
+    CHECK(has_match(ptx, R"(fma\.rn\.f32)"));
+    CHECK_FALSE(has_match(ptx, R"(cvt\.rni)"));
+}
+
 TEST_CASE("a sigmoid of a sigmoid is accurate, far into both tails") {
     const Target target = each_target();
     const Type type = GENERATE(Float(16), BFloat(16), Float(32), Float(64));

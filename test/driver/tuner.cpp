@@ -174,3 +174,21 @@ TEST_CASE_METHOD(ResultsFile, "results of version 1 still fit their pipeline") {
     CHECK_THAT(source, ContainsSubstring(", yi);"));
     CHECK(smooth.is_right());
 }
+
+TEST_CASE("the tuner times kernels on a GPU while it compiles others") {
+    if (!host_supports_target_device(Target("host-cuda"))) SKIP("no CUDA device");
+    const Target target("host-cuda");
+    const Var x("x");
+    const RDom r(0, 1000);
+    ImageParam in(Int(32), 2);
+    Func out;
+    out(x) += in(x, r) * r;
+    out.set_estimate(x, 0, 5000);
+    std::vector<TuningProgress> reports;
+    tune_schedule(out, target, trying(20, reports));
+    CHECK(reports.size() == 20);
+    for (const TuningProgress &report : reports) CHECK_THAT(report.failure, !ContainsSubstring("differs"));
+    Buffer<int> ones(7, 1000);
+    in.set(ones.fill(1));
+    CHECK(values_of(out.realize({7}, target)) == std::vector(7, 499500));
+}

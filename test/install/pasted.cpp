@@ -14,7 +14,7 @@ int main() try {
 #else
     std::ofstream pasted("pasted.inc");
 #endif
-    for (const apps::Workload &app : apps::portable_workloads()) {
+    for (const apps::Workload &app : apps::automatic_workloads()) {
         for (const Target target : {Target("host"), Target("host-cuda-cuda_capability_90")}) {
             const std::string name = app.name + (target.has_gpu_feature() ? "_cuda" : "_cpu");
 #ifdef PASTED

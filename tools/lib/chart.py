@@ -14,6 +14,7 @@ def main(results: Path, picture: Path) -> None:
     rows = [row for row in json.loads(results.read_text()) if row["peer"] == "halide" and row["peer_us"]]
     ratios = {(row["name"], row["target"]): row["heddle_us"] / row["peer_us"] for row in rows}
     apps = list(dict.fromkeys(name for name, _ in ratios if not {":", "/"} & set(name)))
+    apps = [app for app in apps if any(name == f"compile:{app}" for name, _ in ratios)] or apps
     targets = [target for target in COLOURS if any(on == target for _, on in ratios)]
     if not apps:
         sys.exit("chart: no app was timed beside Halide")

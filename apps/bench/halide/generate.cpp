@@ -29,7 +29,7 @@ int main(int argc, char **argv) try {
     Target gpu = cpu.with_feature(Target::CUDA).with_feature(Target::CUDACapability80);
 
     compile_standalone_runtime(folder + "runtime.o", gpu);
-    for (const apps::Workload &workload : apps::portable_workloads()) {
+    for (const apps::Workload &workload : apps::automatic_workloads()) {
         for (bool cuda : {false, true}) {
             const apps::Setting &setting = cuda ? workload.cuda : workload.cpu;
             if (std::count(setting.peers.begin(), setting.peers.end(), "halide") == 0) continue;
