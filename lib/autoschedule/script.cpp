@@ -34,6 +34,7 @@ void apply_to_stage(const Directive &directive, Stage stage, const std::vector<V
     case Verb::Unroll: stage.unroll(loop(0)); break;
     case Verb::Parallel: stage.parallel(loop(0)); break;
     case Verb::GpuBlocks:
+        if (loops.empty()) stage.gpu_blocks(Var::outermost());
         for (const VarOrRVar &each : loops) stage.gpu_blocks(each);
         break;
     case Verb::GpuThreads:

@@ -99,6 +99,8 @@ private:
         if (names_host) arguments.push_back(func(directive.host));
         for (const LoopName &name : directive.loops)
             arguments.push_back(loop(names_host ? directive.host : directive.subject, name));
+        if (directive.verb == Verb::GpuBlocks && arguments.empty())
+            arguments.emplace_back(is_python_ ? "hl.Var.outermost()" : "Var::outermost()");
         if (directive.factor) arguments.push_back(std::to_string(directive.factor));
         if (directive.is_guarded)
             arguments.emplace_back(is_python_ ? "hl.TailStrategy.GuardWithIf" : "TailStrategy::GuardWithIf");

@@ -179,23 +179,28 @@ TestBench::Outputs TestBench::result_of(const Code &code) {
     return copies;
 }
 
-TestBench::Code TestBench::prepare(const Script &script) const {
+TestBench::Prepared TestBench::prepare(const Script &script) const {
     const Tentative tentative;
-    Code code = compile(script, false);
-    driver::CallContext context(nullptr);
-    code->compiled.load(context, where_);
-    return code;
+    auto loaded = [&](bool is_strict) {
+        Code code = compile(script, is_strict);
+        driver::CallContext context(nullptr);
+        code->compiled.load(context, where_);
+        return code;
+    };
+    return {loaded(false), needs_strict_ ? loaded(true) : nullptr};
 }
 
-void TestBench::check(const Script &script, const Code &code) {
-    if (all_agree(expected_, outputs_of(code))) return;
+void TestBench::check(const Script &script, const Prepared &prepared) {
+    if (all_agree(expected_, outputs_of(prepared.code))) return;
     // A fused multiply-add can flip a rounding, and with it a pixel. Without them, the two must agree.
+    needs_strict_ = true;
     if (strictly_expected_.empty()) strictly_expected_ = result_of(compile(reference_, true));
-    if (all_agree(strictly_expected_, outputs_of(compile(script, true)))) return;
+    if (all_agree(strictly_expected_, outputs_of(prepared.strict ? prepared.strict : compile(script, true)))) return;
     throw RuntimeError(ErrorKind::Schedule, "Its output differs from that of a plain schedule.", where_);
 }
 
 double TestBench::microseconds(const Code &code) {
+    if (target_.has_gpu_feature()) run(code, 1); // The last one may have left the buffers on the other side.
     for (int calls = 1;; calls *= 4) {
         const auto start = std::chrono::steady_clock::now();
         run(code, calls);

@@ -9,15 +9,19 @@ namespace heddle::autoschedule {
 class TestBench {
 public:
     using Code = std::shared_ptr<const driver::Realizer>;
+    struct Prepared {
+        Code code;
+        Code strict; ///< Null until a check has needed strict floats.
+    };
 
     /// What `reference` computes is taken to be right.
     TestBench(const Pipeline &pipeline, const Scheduler &scheduler, const Target &target, Script reference,
               SourceLocation where);
 
     /// Compiles it, and loads its kernels. Any number of threads may do this, beside one that does the rest.
-    Code prepare(const Script &script) const;
+    Prepared prepare(const Script &script) const;
     /// Throws if the script's code fails, or gives another output.
-    void check(const Script &script, const Code &code);
+    void check(const Script &script, const Prepared &prepared);
     /// Of one call, from a batch that is long enough to time.
     double microseconds(const Code &code);
 
@@ -37,6 +41,7 @@ private:
     SourceLocation where_;
     driver::Snapshot data_; ///< Its parameters hold the inputs, so the user's are not changed.
     Outputs outputs_, expected_, strictly_expected_;
+    std::atomic<bool> needs_strict_ = false;
 };
 
 } // namespace heddle::autoschedule

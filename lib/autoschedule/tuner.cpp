@@ -100,7 +100,7 @@ private:
         Script script;
         Design design, parent;
         double parent_microseconds, started;
-        std::future<TestBench::Code> code;
+        std::future<TestBench::Prepared> prepared;
     };
 
     double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
@@ -133,11 +133,11 @@ private:
     /// A GPU is timed while other candidates compile. A CPU needs all its cores to itself.
     void judge_some(TestBench &bench, std::deque<Attempt> &pending) {
         auto is_ready = [](const Attempt &attempt) {
-            return attempt.code.wait_for(std::chrono::milliseconds(1)) != std::future_status::timeout;
+            return attempt.prepared.wait_for(std::chrono::milliseconds(1)) != std::future_status::timeout;
         };
         const bool takes_all = !scheduler_.space().has_gpu() || !best_code_;
         if (takes_all)
-            for (const Attempt &attempt : pending) attempt.code.wait();
+            for (const Attempt &attempt : pending) attempt.prepared.wait();
         do {
             auto next = pending.end();
             while (next == pending.end()) next = llvm::find_if(pending, is_ready);
@@ -166,8 +166,9 @@ private:
         bool is_best = false, is_refused = false;
         try {
             const Tentative tentative;
-            const TestBench::Code code = attempt.code.get();
-            bench.check(script, code);
+            const TestBench::Prepared prepared = attempt.prepared.get();
+            const TestBench::Code &code = prepared.code;
+            bench.check(script, prepared);
             const double ratio = best_code_ ? contest(bench, code) : 0;
             progress.microseconds =
                 best_code_ ? ratio * best_microseconds_

@@ -43,6 +43,12 @@ std::vector<apps::Workload> autoscheduled_apps() {
     return workloads;
 }
 
+Target real_gpu() {
+    Target target("host-cuda");
+    if (!host_supports_target_device(target)) SKIP("no CUDA device");
+    return target;
+}
+
 } // namespace
 
 TEST_CASE("Every app, autoscheduled for the CPU, matches its reference at other sizes") {
@@ -65,9 +71,14 @@ TEST_CASE("The schedule of every kernel app matches its reference on the emulato
     check_variants(apps::kernel_workloads(), true, Target("host-cuda-emulate"), true);
 }
 
-TEST_CASE("Every GPU schedule of every app matches its reference on a GPU") {
-    Target target("host-cuda");
-    if (!host_supports_target_device(target)) SKIP("no CUDA device");
-    check_variants(apps::all_workloads(), true, target);
-    check_variants(autoscheduled_apps(), true, target);
+TEST_CASE("Every GPU schedule of every image app matches its reference on a GPU") {
+    check_variants(apps::automatic_workloads(), true, real_gpu());
+}
+
+TEST_CASE("Every schedule of every kernel app matches its reference on a GPU") {
+    check_variants(apps::kernel_workloads(), true, real_gpu());
+}
+
+TEST_CASE("Every app, autoscheduled for a GPU, matches its reference on one") {
+    check_variants(autoscheduled_apps(), true, real_gpu());
 }

@@ -114,6 +114,18 @@ TEST_CASE("the autoscheduler shares out a histogram") {
     CHECK(std::vector(found.data(), found.data() + 256) == expected);
 }
 
+TEST_CASE("the autoscheduler gives a kernel of one block to what just fills one") {
+    const Target target = each_gpu_target();
+    Func table("table"), out("out");
+    table(x, y) = (x * 7 + y * y * 13) % 101;
+    out(x, y) = table(x % 8, y % 8) + x;
+    table.compute_root();
+    out.set_estimates({{0, 4096}, {0, 4096}});
+    const std::string source = autoschedule(out, target);
+    CHECK(has_match(source, R"(gpu_blocks\(Var::outermost\(\)\))"));
+    CHECK(verify(out, target, {{0, 70}, {0, 33}}).execution().launches.size() == 2);
+}
+
 TEST_CASE("the autoscheduler puts a product on the matrix units, where there are any") {
     const bool has_consumer = GENERATE(false, true), has_units = GENERATE(true, false);
     const Target target = has_units ? each_gpu_target() : emulator().with_feature(Target::CUDACapability70);
