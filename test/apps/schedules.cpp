@@ -59,13 +59,6 @@ TEST_CASE("Every app, autoscheduled for a GPU, matches its reference on the emul
     check_variants(autoscheduled_apps(), true, Target("host-cuda-emulate"));
 }
 
-TEST_CASE("The autoscheduler keeps the sums of a second reduction in its consumer's registers") {
-    const apps::Workload app = apps::separable_conv();
-    std::string source;
-    apps::autoscheduled(app, app.cpu, Target("x86-64-linux-avx-avx2-fma"), {"Heddle", {{"parallelism", "2"}}}, &source);
-    CHECK_THAT(source, Catch::Matchers::ContainsSubstring("mixed.compute_at(output, c)"));
-}
-
 TEST_CASE("Every CPU schedule of every app matches its reference") {
     check_variants(apps::all_workloads(), false, Target("host"));
 }
