@@ -14,6 +14,7 @@ struct Access {
     const Buffer *buffer, *storage;
     const StmtNode *statement;
     bool writes;
+    bool has_expired = false; ///< Its allocation has ended, so the statement's next run stores other points.
 };
 
 using Accesses = std::vector<Access>;
@@ -22,7 +23,7 @@ bool conflict(const Accesses &earlier, const Accesses &later) {
     return llvm::any_of(earlier, [&](const Access &a) {
         return llvm::any_of(later, [&](const Access &b) {
             if (a.buffer == b.buffer && a.buffer->is_staged) return false;
-            return a.storage == b.storage && a.statement != b.statement && (a.writes || b.writes);
+            return a.storage == b.storage && (a.statement != b.statement || a.has_expired) && (a.writes || b.writes);
         });
     });
 }
@@ -57,6 +58,8 @@ public:
             placed.always_waits = inner.always_waits && !as<For>(stmt) && !as<If>(stmt);
             return inner.stmt;
         });
+        if (const auto *allocation = as<Allocate>(stmt))
+            for (Access &access : placed.at_end) access.has_expired |= access.buffer == allocation->buffer;
         return placed;
     }
 

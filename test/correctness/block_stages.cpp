@@ -36,6 +36,19 @@ TEST_CASE("an output with no thread loop is updated once, beside a producer that
     CHECK(verify(f, target, {{0, 3}}).execution().launches.at(0).threads[0] == 40);
 }
 
+TEST_CASE("a stage whose only use folds away does not race with its own next turn") {
+    const Target target = each_gpu_target();
+    const RDom r(0, 1, 0, 3);
+    Func unused("unused"), kept("kept"), f("f");
+    unused(x) = x * x;
+    kept(x) = 1;
+    kept(unused(r.y) % 3) += r.x;
+    f(x, y) = kept(x) + y;
+    f.split(y, y, yi, 2).gpu_blocks(y).gpu_threads(x).bound(x, 0, 8);
+    unused.compute_at(f, yi).split(x, x, xi, 2).gpu_threads(x);
+    CHECK(verify(f, target, {{0, 8}, {0, 4}}).execution().launches.size() == 1);
+}
+
 TEST_CASE("a block is as large as its largest stage on each axis") {
     const Target target = each_gpu_target();
     Func flat("flat"), tall("tall"), f("f");
