@@ -7,13 +7,15 @@
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include <bit>
+
 namespace heddle::autoschedule {
 
 using namespace ir;
 
 namespace {
 
-constexpr int longest_period = 4;
+constexpr int longest_period = 16;
 
 /// In simple operations, such as an addition.
 double weight_of(Expr e) {
@@ -118,30 +120,47 @@ std::vector<std::vector<Expr>> Bodies::unrolled(const Body &body, const Unrollin
     return copies;
 }
 
+/// Within a period, x % 8 moves by 1 and x / 8 by 0.
+std::optional<double> Bodies::step_within_period(Expr coordinate, Across across) {
+    if (across.period == 1) return {};
+    const Symbol *symbol = graph_.reach().symbol_of(across.axis);
+    auto in_lane = [&](int lane) { return substitute(coordinate, symbol, symbol->expr * across.period + lane); };
+    const int last = std::max(across.lanes - 1, 1);
+    const Expr first = in_lane(0), step = in_lane(1) - first, span = in_lane(last) - first;
+    work_ += 20;
+    if (!is_const(step) || !is_const(span) || span->value != step->value * last) return {};
+    return double(step->value);
+}
+
 void Bodies::add_access(llvm::SmallVectorImpl<Access> &accesses, int func, int bytes, llvm::ArrayRef<Expr> coordinates,
-                        int across) {
+                        Across across) {
     Access access{func, bytes, 0, true, 0};
     double pitch = 1;
     for (const auto [d, coordinate] : llvm::enumerate(coordinates)) {
         const Axes axes = graph_.reach().axes_of(coordinate);
         access.axes |= axes;
-        if (axes & bit(across)) {
+        if (axes & bit(across.axis)) {
             const Reach reach = graph_.reach()(coordinate);
-            access.stride +=
-                reach.scrambled & bit(across) ? Access::scattered : std::abs(reach.step_along(across)) * pitch;
-            access.is_aligned = !reach.is_clamped() && reach.low == 0 && reach.slopes.size() == 1;
+            const bool is_scrambled = reach.scrambled & bit(across.axis);
+            const std::optional<double> step = step_within_period(coordinate, across);
+            access.stride += !step && is_scrambled ? Access::scattered
+                                                   : std::abs(step.value_or(reach.step_along(across.axis))) * pitch;
+            if (step != 0) {
+                access.is_clamped = reach.is_clamped() && !is_scrambled;
+                access.is_aligned = !reach.is_clamped() && reach.low == 0 && (reach.slopes.size() == 1 || step);
+            }
         }
         if (const Region &whole = graph_.nodes[func].whole; d < whole.size()) pitch *= whole[d].extent();
     }
     access.stride = std::min(access.stride, Access::scattered);
     auto key = [](const Access &each) {
-        return std::tie(each.func, each.bytes, each.stride, each.is_aligned, each.axes);
+        return std::tie(each.func, each.bytes, each.stride, each.is_aligned, each.is_clamped, each.axes);
     };
     auto *alike = llvm::find_if(accesses, [&](const Access &other) { return key(other) == key(access); });
     alike == accesses.end() ? accesses.push_back(access) : void(alike->count++);
 }
 
-const Effort &Bodies::effort(int func, int stage, const Body &body, int across, const Unrollings &unrollings) {
+const Effort &Bodies::effort(int func, int stage, const Body &body, Across across, const Unrollings &unrollings) {
     const auto [known, is_new] = body.efforts.try_emplace({across, unrollings});
     Effort &effort = known->second;
     if (!is_new) return effort;
@@ -154,8 +173,19 @@ const Effort &Bodies::effort(int func, int stage, const Body &body, int across, 
             add_access(effort.stores, func, type.bytes(),
                        llvm::ArrayRef(roots).take_back(node.stages[stage].stored.size()), across);
     }
+    llvm::DenseMap<Expr, unsigned> last_touched;
+    unsigned operations = 0;
     visit_all(all, [&](Expr e) {
         work_++;
+        if (e->varies_in_time) {
+            last_touched[e] = ++operations;
+            for (Expr operand : e->operands) {
+                const auto last = last_touched.find(operand);
+                if (last == last_touched.end()) continue;
+                const size_t scale = std::bit_width((operations - std::exchange(last->second, operations)) / 2);
+                effort.reuses[std::min(scale, effort.reuses.size() - 1)]++;
+            }
+        }
         if (e.op() == Op::Call) return add_access(effort.loads, e->callee, e.type().bytes(), e->operands, across);
         const double weight = weight_of(e);
         if (weight == 0) return;

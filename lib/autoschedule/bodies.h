@@ -25,6 +25,14 @@ struct Unrolling {
 
 using Unrollings = llvm::SmallVector<Unrolling, 4>;
 
+/// The direction of neighbouring lanes or threads.
+struct Across {
+    int axis = -1;
+    int period = 1, lanes = 1; ///< Above 1, so many lanes lie within one period of the axis.
+
+    auto operator<=>(const Across &) const = default;
+};
+
 /// How an access moves through memory from one lane or thread to the next.
 struct Access {
     int func, bytes;
@@ -32,6 +40,7 @@ struct Access {
     bool is_aligned;
     Axes axes;
     int count = 1;
+    bool is_clamped = false; ///< In the direction of the lanes.
 
     static constexpr double scattered = 1e6;
 };
@@ -44,6 +53,8 @@ struct Arithmetic {
 struct Effort {
     llvm::SmallVector<Arithmetic, 6> arithmetic;
     llvm::SmallVector<Access, 6> loads, stores;
+    /// How many uses of values come 2^i operations after the last, which a register would have to bridge.
+    std::array<int, 10> reuses{};
 };
 
 struct Body {
@@ -51,7 +62,7 @@ struct Body {
     Reads reads;
     int size = 0;                        ///< In nodes.
     std::array<int, 2> periods = {1, 1}; ///< Of the tests that it makes on the first two dimensions, such as x % 2.
-    mutable std::map<std::pair<int, Unrollings>, Effort> efforts;
+    mutable std::map<std::pair<Across, Unrollings>, Effort> efforts;
 };
 
 /// The bodies of a Func's stages.
@@ -66,8 +77,7 @@ public:
 
     /// `inlined` has, for each of the Func's callees, its expansion if it is inlined and otherwise null.
     const Expansion &expand(int func, llvm::ArrayRef<const Expansion *> inlined);
-    /// `across` is the axis of neighbouring lanes or threads, or -1.
-    const Effort &effort(int func, int stage, const Body &body, int across, const Unrollings &unrollings);
+    const Effort &effort(int func, int stage, const Body &body, Across across, const Unrollings &unrollings);
 
     /// How many nodes have been built or visited, which stands for time in the search's budget.
     int64_t work() const { return work_; }
@@ -76,7 +86,8 @@ private:
     Body make_body(std::vector<ir::Expr> roots);
     std::vector<std::vector<ir::Expr>> unrolled(const Body &body, const Unrollings &unrollings);
     void add_access(llvm::SmallVectorImpl<Access> &accesses, int func, int bytes, llvm::ArrayRef<ir::Expr> coordinates,
-                    int across);
+                    Across across);
+    std::optional<double> step_within_period(ir::Expr coordinate, Across across);
 
     Graph &graph_;
     std::vector<std::vector<std::pair<llvm::SmallVector<const Expansion *, 4>, const Expansion *>>> known_;

@@ -1,4 +1,6 @@
+// The CPU model: the instructions of a group, and how its tasks share the cores.
 #include "autoschedule/cost.h"
+#include "autoschedule/cpu_memory.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -6,16 +8,14 @@ namespace heddle::autoschedule {
 
 namespace {
 
-constexpr double cache_line = 64;
-constexpr double stream_start = 256; ///< The bytes' worth of time that a prefetcher takes to pick up a row.
 constexpr double decoded_instructions = 3000;
+constexpr double clamped_load = 30; ///< In plain loads: a call, around which no vector stays in a register.
 constexpr double cost_of_code = 30; ///< For each instruction: its cache misses, and a token for compiling it.
 
 class CpuModel {
 public:
     explicit CpuModel(Layout &layout)
-        : layout_(layout), structure_(layout.structure), nodes_(structure_.space.graph.nodes),
-          cpu_(structure_.space.hardware.cpu) {}
+        : layout_(layout), nodes_(layout.structure.space.graph.nodes), cpu_(layout.structure.space.hardware.cpu) {}
 
     double total() {
         const Member &root = layout_.members[0];
@@ -24,49 +24,54 @@ public:
             for (int stage = 0; stage < std::ssize(member.nests); stage++) {
                 const Priced priced(layout_, member, stage);
                 if (!priced.stage.does_nothing)
-                    work[&member == &root ? stage : layout_.root_stage_of(member)] +=
-                        running(priced) + rereading(priced) + restreaming(priced);
+                    work[&member == &root ? stage : layout_.root_stage_of(member)] += running(priced);
             }
-            if (&member != &root) work[layout_.root_stage_of(member)] += passing_on(member);
         }
         double cycles = 0;
         for (int stage = 0; stage < std::ssize(work); stage++) {
             if (nodes_[root.func].stages[stage].does_nothing) continue;
-            const double memory = traffic(stage);
-            cycles +=
-                shared_out(std::max(work[stage], memory) + 0.5 * std::min(work[stage], memory), root.nests[stage]);
+            cycles += shared_out(work[stage] + memory_cycles(layout_, stage), root.nests[stage]);
         }
         return cycles;
     }
 
 private:
-    /// Of a byte that comes back after so many others have been touched.
-    double byte_price(double distance) const {
-        const std::array<std::pair<double, double>, 4> steps{{{cpu_.first_cache / 2, 0},
-                                                              {cpu_.first_cache * 2, cpu_.second_cache_byte},
-                                                              {cpu_.second_cache * 2, cpu_.last_cache_byte},
-                                                              {cpu_.last_cache * 2, cpu_.memory_byte}}};
-        double price = 0;
-        for (const auto &[reached_at, full] : steps)
-            price += (full - price) * std::clamp((distance / reached_at - 0.25) / 0.75, 0.0, 1.0);
-        return price;
-    }
-
     double registers_for(double bytes, int lanes) const { return std::ceil(bytes * lanes / cpu_.vector_bytes); }
+
+    /// What an access to a patch costs more, if the patch is too large to stay in registers.
+    double overflow(const Member &patch) const {
+        if (nodes_[patch.func].stages.size() > 1) return 0; // spilling() prices sums.
+        const double share = patch.stored_bytes / cpu_.vector_bytes / cpu_.vector_registers;
+        return 0.5 * std::min(share, 1.0);
+    }
 
     /// In plain loads or stores.
     double slots_for(const Access &access, const Nest &nest) const {
         const Member *owner = layout_.find(access.func);
         const double registers = registers_for(access.bytes, nest.lanes);
         const bool is_held = owner && owner->setting == Setting::Patch;
-        if (nest.lanes == 1 || access.stride == 0) return is_held ? 0.2 : 1;
+        if (nest.lanes == 1) return is_held ? 0.2 : 1;
+        if (access.stride == 0) return is_held && owner->nests[0].lanes == 1 ? 0.2 : 1;
         if (access.stride == 1) {
-            if (is_held) return access.is_aligned ? 0.1 * registers : 1.5 * registers;
-            return access.is_aligned ? registers : 1.3 * registers;
+            if (is_held) return access.is_aligned ? (0.1 + overflow(*owner)) * registers : 3 * registers;
+            return access.is_aligned ? registers : 1.1 * registers;
         }
-        if (access.stride < 1) return 2.5 * registers;
-        if (access.stride <= 4 && access.stride == std::floor(access.stride)) return 1.6 * access.stride * registers;
-        return 2.2 * nest.lanes;
+        if (access.stride < 1) return 2 * registers;
+        if (access.stride <= 4 && access.stride == std::floor(access.stride)) return 2.8 * access.stride * registers;
+        // A table's entries are near one another, whereas each lane of a column has a cache line of its own.
+        const bool is_column = access.stride * access.bytes >= cache_line && access.stride < Access::scattered;
+        return (is_column ? 2.2 : 1.4) * nest.lanes;
+    }
+
+    /// What a clamp adds to a vector's load on average. Only the first and last patches of a row meet it.
+    static double edge_slots(const Access &access, const Priced &priced) {
+        const Nest &nest = priced.nest;
+        if (!access.is_clamped || nest.lanes == 1) return 0;
+        double patch = 1;
+        for (const Loop &loop : nest.loops)
+            if (loop.axis == nest.across && !loop.is_rolled()) patch *= loop.trips;
+        const Box whole{priced.node.whole, priced.stage.domain};
+        return clamped_load * std::min(1.0, 2 * patch / whole[nest.across].extent());
     }
 
     double running(const Priced &priced) const {
@@ -80,21 +85,39 @@ private:
                           std::max(part.operations, is_vector ? part.bytes * nest.lanes / cpu_.vector_bytes : 0);
         }
         for (const Access &access : priced.effort.loads) {
-            loads += priced.runs_of(access.axes) * access.count * slots_for(access, nest);
+            loads +=
+                priced.runs_of(access.axes) * access.count * (slots_for(access, nest) + edge_slots(access, priced));
             streams += access.count;
         }
+        loads += 1.2 * reloads(priced) * iterations;
         // Stores of neighbouring phases are interleaved into whole vectors.
+        const double interleaving = nest.guarded && nest.period == 1 ? 2 : 1;
         for (const Access &access : priced.effort.stores)
-            stores += priced.runs_of(access.axes) * access.count * slots_for(access, nest) / (nest.guarded ? 2 : 1);
+            stores += priced.runs_of(access.axes) * access.count * slots_for(access, nest) / interleaving;
 
         const double arithmetic = operations * cpu_.operation, memory = loads * cpu_.load + stores * cpu_.store;
-        double cycles = std::max(arithmetic, memory) + 0.4 * std::min(arithmetic, memory);
+        double cycles = std::max(arithmetic, memory) + 0.7 * std::min(arithmetic, memory);
         const double instructions = (operations + loads) / iterations;
         cycles *= 1 + 0.3 * std::min(instructions / decoded_instructions, 2.0) + spilling(priced);
         cycles += instructions * cost_of_code;
         if (inner == std::ssize(nest.loops)) return cycles;
         cycles = std::max(cycles + 0.7 * iterations, iterations * latency(priced, nest.loops[inner]));
         return cycles + iterations / nest.loops[inner].trips * (cpu_.loop_entry + 0.3 * streams) * 1.5;
+    }
+
+    /// The values that one iteration fetches back from the stack.
+    double reloads(const Priced &priced) const {
+        double operations = 0, bytes = 0;
+        for (const Arithmetic &part : priced.effort.arithmetic) {
+            operations += part.operations;
+            bytes += part.bytes;
+        }
+        const double each = std::max(1.0, bytes / std::max(operations, 1.0) * priced.nest.lanes / cpu_.vector_bytes);
+        const double bridged = std::log2(2 * cpu_.vector_registers / each);
+        double count = 0;
+        for (const auto [scale, reuses] : llvm::enumerate(priced.effort.reuses))
+            count += reuses * std::clamp((double(scale) - bridged) / 2, 0.0, 1.0);
+        return count * each;
     }
 
     /// The share of time that goes to values that the registers cannot hold.
@@ -111,10 +134,10 @@ private:
         if (priced.stage.reads_itself &&
             (nest.method != Sweep || (inner < std::ssize(nest.loops) && nest.loops[inner].axis >= first_rvar))) {
             const double excess = live + row + 1 - cpu_.vector_registers;
-            return excess > 0 ? 0.3 + 0.02 * excess : 0;
+            return excess > 0 ? 0.4 + 0.03 * excess : 0;
         }
         // What copies share stays live from one to the next, and there is more of it in a larger body.
-        return 0.03 * std::log2(live) * (1 + std::min(priced.body.size / 60.0, 2.0));
+        return 0.02 * std::log2(live) * (1 + std::min(priced.body.size / 60.0, 2.0));
     }
 
     /// The least time of an iteration that waits for the one before.
@@ -126,92 +149,6 @@ private:
         return steps * ((is_float ? 4 : 1) + (is_in_memory && priced.stage.is_histogram ? 0.5 : is_in_memory ? 6 : 0));
     }
 
-    double footprint(const Priced &priced, int position) const {
-        const Box box = priced.nest.box_inside(position, priced.box);
-        double bytes =
-            priced.stage.reads_itself ? 0 : bytes_in(over(priced.stage.stored, box), priced.node, cache_line / 2);
-        for (const Read &read : priced.body.reads)
-            bytes += std::min(bytes_in(over(read.coordinates, box), nodes_[read.callee], cache_line / 2),
-                              read.calls * points_in(box.dimensions) * points_in(box.rvars) * cache_line);
-        return bytes;
-    }
-
-    /// What a stage fetches again, because it has left a cache before the loops come back to it.
-    double rereading(const Priced &priced) const {
-        const Nest &nest = priced.nest;
-        const int end = nest.at(Site::Tile) < 0 ? int(nest.loops.size()) : nest.at(Site::Tile);
-        double outer = footprint(priced, end), cycles = 0;
-        for (int position = end - 1; position >= 0 && outer > cpu_.first_cache / 4; position--) {
-            const Loop &loop = nest.loops[position];
-            if (!loop.is_rolled() || loop.trips == 1) continue;
-            const double inner = footprint(priced, position);
-            const double shared = std::max(inner * loop.trips - outer, 0.0);
-            cycles += priced.member.repeats * nest.runs_of(position + 1) * shared * byte_price(inner);
-            outer = inner;
-        }
-        return cycles;
-    }
-
-    /// A reduction in a patch streams through its operands anew for each patch.
-    double restreaming(const Priced &priced) {
-        const Spot &spot = structure_.design[priced.member.func].spot;
-        if (priced.member.setting != Setting::Patch || priced.stage.ordered_axes.empty() || spot.site != Site::Point)
-            return 0;
-        llvm::SmallVector<std::pair<double, double>, 3> sizes; // For a patch, and for a row of them.
-        double in_patch = 0, in_row = 0;
-        for (const Read &read : priced.body.reads) {
-            const Member *owner = layout_.find(read.callee);
-            const auto row = layout_.read_at({spot.func, spot.stage, Site::Row}, read.callee);
-            if (!row || (owner && owner->setting == Setting::Patch)) continue;
-            const Region region = over(read.coordinates, priced.box);
-            const double overhead =
-                owner && !region.empty() && owner->region[0].extent() == region[0].extent() ? 0 : cache_line;
-            const double bytes = bytes_in(region, nodes_[read.callee], overhead);
-            sizes.emplace_back(bytes, bytes * points_in(*row) / points_in(region));
-            in_patch += sizes.back().first;
-            in_row += sizes.back().second;
-        }
-        double cycles = 0;
-        for (const auto &[patch, row] : sizes) cycles += patch * byte_price(row > patch ? in_row : in_patch);
-        return priced.member.repeats * cycles;
-    }
-
-    /// From a member to its consumers, through whichever cache still has its values.
-    double passing_on(const Member &member) const {
-        if (member.setting == Setting::Patch) return 0;
-        const Spot &spot = structure_.design[member.func].spot;
-        const int last_consumer = structure_.uses[member.func][0].func;
-        double distance = member.stored_bytes;
-        for (const Member &other : llvm::drop_begin(layout_.members)) {
-            const bool is_between = other.func >= member.func && other.func <= last_consumer;
-            if (structure_.design[other.func].spot == spot && (is_between || spot.site != Site::Tile))
-                distance += other.stored_bytes;
-        }
-        const double bytes = member.repeats * points_in(member.region) * nodes_[member.func].bytes;
-        const bool is_on_stack = llvm::all_of(member.region, [](const Span &span) { return span.is_steady; });
-        const double allocation = is_on_stack || member.slides ? 0 : 4 * cpu_.loop_entry;
-        return bytes * byte_price(distance) * double(1 + structure_.uses[member.func].size()) +
-               member.repeats * (allocation + cpu_.loop_entry);
-    }
-
-    double traffic(int stage) {
-        auto price_of_whole = [&](const Node &node) {
-            const bool is_callers = node.func->argument >= 0;
-            return is_callers ? cpu_.memory_byte : std::max(byte_price(3 * node.whole_bytes()), cpu_.last_cache_byte);
-        };
-        double cycles = 0;
-        for (const auto &[func, bytes] : find_intakes(layout_, stage, stream_start)) {
-            const double once = std::min(bytes, nodes_[func].whole_bytes());
-            cycles += once * price_of_whole(nodes_[func]) + (bytes - once) * byte_price(nodes_[func].whole_bytes());
-        }
-        const Priced root(layout_, layout_.members[0], stage);
-        const int tile = root.nest.at(Site::Tile) < 0 ? int(root.nest.loops.size()) : root.nest.at(Site::Tile);
-        const Region stored = over(root.stage.stored, root.nest.box_inside(tile, root.box));
-        // A line is read before it is written.
-        return cycles +
-               root.nest.runs_of(tile) * bytes_in(stored, root.node, stream_start) * 1.7 * price_of_whole(root.node);
-    }
-
     double shared_out(double cycles, const Nest &nest) const {
         const double tasks = nest.trips_of(ir::LoopKind::Parallel), cores = cpu_.cores;
         if (tasks == 1) return cycles;
@@ -221,7 +158,6 @@ private:
     }
 
     Layout &layout_;
-    const Structure &structure_;
     const std::vector<Node> &nodes_;
     const Cpu &cpu_;
 };

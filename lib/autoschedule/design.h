@@ -47,7 +47,7 @@ enum Knob : uint8_t {
     TileWidth,     ///< On a CPU, in points, and 0 for all. On a GPU, in threads.
     TileHeight,
     Tasks, ///< Whether tiles run side by side. On a GPU target, 0 means on the host.
-    Steps, ///< Of the RVars, to unroll. Only the tuner turns it, as the model cannot price what it gains.
+    Steps, ///< Of the RVars, to unroll. For a GPU only the tuner turns it, as the model cannot price what it gains.
     KnobCount,
 };
 

@@ -61,16 +61,20 @@ public:
 
 private:
     /// How many lines of the cache, or rounds of shared memory's banks, a warp's access takes.
-    double transactions_for(const Access &access, const Priced &priced, double row_threads) const {
+    double transactions_for(const Access &access, const Priced &priced) const {
         const Member *owner = layout_.find(access.func);
         if (owner && owner->setting == Setting::Patch) return 0;
         if (owner && owner->setting == Setting::GpuThread) return 2 * priced.nest.lanes;
         const bool is_shared = owner && owner->setting == Setting::GpuBlock;
+        const Nest &threaded = owner_of_threads(priced);
+        const Loop *row = llvm::find_if(threaded.loops, [](const Loop &loop) { return loop.kind == GpuThread; });
+        const double row_threads = row == threaded.loops.end() ? 1 : row->trips;
         const double rows = std::max(1.0, warp / row_threads);
         if (access.stride == 0) return is_shared ? 1 : rows;
         double points = 1; // From one thread's first to the next's.
+        const bool takes_whole_rows = row != threaded.loops.end() && row->axis != threaded.across;
         for (const Loop &loop : priced.nest.loops)
-            if (loop.axis == priced.nest.across && !loop.is_rolled()) points *= loop.trips;
+            if ((loop.axis == priced.nest.across || takes_whole_rows) && !loop.is_rolled()) points *= loop.trips;
         if (priced.member.is_in_thread) points = std::max(1.0, points / 2);
         const double spread = std::min(warp, row_threads) * points * access.stride * access.bytes;
         const double most = access.stride < Access::scattered ? warp : is_shared ? 3 : 6;
@@ -110,7 +114,7 @@ private:
                             (part.axes & bit(nest.across) ? nest.lanes : 1);
         for (const auto *accesses : {&priced.effort.loads, &priced.effort.stores}) {
             for (const Access &access : *accesses) {
-                const double runs = priced.runs_of(access.axes) * share, each = transactions_for(access, priced, width);
+                const double runs = priced.runs_of(access.axes) * share, each = transactions_for(access, priced);
                 if (each == 0) continue;
                 const bool is_load = accesses == &priced.effort.loads;
                 const Member *owner = layout_.find(access.func);

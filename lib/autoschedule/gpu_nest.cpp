@@ -74,20 +74,50 @@ void add_matrix_tile(NestBuilder &builder) {
     nest.is_feasible = request.host_threads[0] * request.host_threads[1] == needed;
 }
 
+/// One thread loop of up to `count` threads. Where an axis is too short for them, it goes on into the next.
+void fill_threads(NestBuilder &builder, int count, char suffix) {
+    Nest &nest = builder.nest;
+    llvm::SmallVector<int, 6> axes{nest.across, nest.down};
+    llvm::append_range(axes, builder.others);
+    bool is_first = true;
+    for (const int axis : axes) {
+        const int threads = int(std::min<double>(count, builder.left(axis)));
+        if (threads <= 1) continue;
+        builder.take(axis, threads, GpuThread, suffix);
+        nest.loops.back().is_fused = !std::exchange(is_first, false);
+        count = builder.is_done(axis) ? count / threads : 1;
+    }
+}
+
+/// Such as the rows and columns of a block, or a few channels.
+bool starts_short(const NestBuilder &builder) {
+    const int axis = builder.nest.across;
+    if (axis < 0 || axis >= first_rvar || builder.request.stage.free_axes.size() < 3) return false;
+    const Span &whole = builder.request.node.whole[axis];
+    return whole.is_steady && whole.extent() < plan::warp_size && builder.request.box[axis].is_steady;
+}
+
 void add_root_threads(NestBuilder &builder) {
     const auto &knobs = builder.request.choice.knobs;
-    const Nest &nest = builder.nest;
+    Nest &nest = builder.nest;
     const int threads = knobs[TileWidth] * knobs[TileHeight];
+    if (starts_short(builder)) return fill_threads(builder, threads, 't');
     const int width = fitted_threads(nest.down < 0 ? threads : knobs[TileWidth], builder.left(nest.across));
     // The split stays even where it covers the whole axis, which leaves a loop for the block.
     for (const auto &[axis, count] : {std::pair(nest.across, width), std::pair(nest.down, threads / width)})
         builder.take(axis, fitted_threads(count, builder.left(axis)), GpuThread, 't');
+    if (nest.period > 1) nest.is_feasible &= width * nest.lanes % nest.period == 0;
 }
 
 /// A producer's tile is a little larger than its consumer's, and the block grows to fit its width.
 void add_block_threads(NestBuilder &builder) {
     const auto [width, height] = builder.request.host_threads;
     Nest &nest = builder.nest;
+    if (starts_short(builder)) {
+        fill_threads(builder, width, 't');
+        if (nest.trips_of(GpuThread) > 1 && builder.is_done(nest.across)) fill_threads(builder, height, 's');
+        return;
+    }
     const double columns = builder.left(nest.across);
     const double passes = std::max(1.0, std::round(columns / width));
     const int rows = int(std::ceil(builder.left(nest.down) / height));

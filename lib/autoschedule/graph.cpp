@@ -80,6 +80,13 @@ Reads find_reads(llvm::ArrayRef<Expr> roots, ReachAnalysis &reach) {
     return reads;
 }
 
+bool Node::is_mere_read() const {
+    return stages.size() == 1 && llvm::all_of(stages[0].source->values, [](ir::Expr value) {
+               while (value.op() == ir::Op::Cast) value = value[0];
+               return value.op() == ir::Op::Call || value->operands.empty();
+           });
+}
+
 Region Node::grown(Region required) const {
     for (const Stage &stage : llvm::reverse(llvm::drop_begin(stages, stages.empty() ? 0 : 1))) {
         const Box box{required, stage.domain};

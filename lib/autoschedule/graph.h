@@ -48,6 +48,8 @@ struct Node {
     bool needs_host = false;
     bool needs_order = false; ///< It has effects, so its points stay serial.
 
+    /// A copy or a boundary condition, which costs no more to compute than to load.
+    bool is_mere_read() const;
     double whole_bytes() const { return points_in(whole) * bytes; }
     /// What it computes and stores when `required` is read of it.
     Region grown(Region required) const;

@@ -10,8 +10,8 @@ namespace heddle::autoschedule {
 struct Cpu {
     int cores = 16, vector_bytes = 32, vector_registers = 16;
     double first_cache = 32 << 10, second_cache = 512 << 10, last_cache = 16 << 20;
-    double second_cache_byte = 0.02, last_cache_byte = 0.05, memory_byte = 0.14;
-    double operation = 0.4, load = 0.5, store = 1, loop_entry = 8;
+    double second_cache_byte = 0.02, last_cache_byte = 0.06, memory_byte = 0.14;
+    double operation = 0.35, load = 0.65, store = 1, loop_entry = 8;
     double task = 150, fork = 8000;
 };
 

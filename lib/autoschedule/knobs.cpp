@@ -37,14 +37,6 @@ Values lanes_for(const Space &space, const Node &node) {
     return {1, vector / 8, vector / 4, vector / 2, vector};
 }
 
-/// A copy or a boundary condition, which costs no more to compute than to load.
-bool is_mere_read(const Node &node) {
-    return llvm::all_of(node.stages[0].source->values, [](ir::Expr value) {
-        while (value.op() == ir::Op::Cast) value = value[0];
-        return value.op() == ir::Op::Call || value->operands.empty();
-    });
-}
-
 } // namespace
 
 Choice usual_choice(const Space &space, int func) {
@@ -62,7 +54,7 @@ Design usual_design(const Space &space) {
     Design design;
     for (const auto [func, node] : llvm::enumerate(space.graph.nodes)) {
         Choice &choice = design.emplace_back(usual_choice(space, int(func)));
-        if (node.freedom.stays_inline || (node.freedom.may_inline && is_mere_read(node))) choice.place = Place::Inline;
+        if (node.freedom.stays_inline || (node.freedom.may_inline && node.is_mere_read())) choice.place = Place::Inline;
     }
     return design;
 }

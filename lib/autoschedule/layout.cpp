@@ -16,6 +16,16 @@ bool is_steady(const Region &region) {
     return llvm::all_of(region, [](const Span &span) { return span.is_steady; });
 }
 
+bool is_read_unevenly(const Structure &structure, int func) {
+    for (const auto [consumer, stage] : structure.uses[func])
+        for (const Read &read : structure.body(consumer, stage).reads)
+            if (read.callee == func && llvm::any_of(read.coordinates, [](const Reach &reach) {
+                    return reach.is_clamped() || reach.scrambled;
+                }))
+                return true;
+    return false;
+}
+
 } // namespace
 
 Layout::Layout(const Structure &structure, int root) : structure(structure) {
@@ -122,6 +132,9 @@ void Layout::place(Member &member, const Spot &spot) {
     if (spot.site == Site::Row) slide(member, spot);
     member.setting = setting_within(member, spot);
     if (members[0].setting == Setting::GpuRoot) is_feasible &= is_steady(member.region);
+    // Registers cannot be indexed through a clamp, so a copy in them would only look like an aligned load.
+    if (member.setting == Setting::Patch && node.is_mere_read())
+        is_feasible &= !is_read_unevenly(structure, member.func);
     if (member.setting == Setting::GpuThread) is_feasible &= member.stored_bytes <= largest_private_array;
 }
 

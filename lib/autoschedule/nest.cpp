@@ -2,13 +2,16 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <numeric>
+
 namespace heddle::autoschedule {
 
 using enum ir::LoopKind;
 
 namespace {
 
-constexpr int widest_channel = 4; ///< A first dimension this narrow holds colours, and is no place for vectors.
+constexpr int widest_channel = 4;   ///< A first dimension this narrow holds colours, and is no place for vectors.
+constexpr int most_interleaved = 4; ///< Vectors, by a store.
 constexpr int most_copies = 64, most_unrolled_nodes = 6000, most_unrolled_steps = 16, most_nodes_in_steps = 600;
 
 int copies_in(const Nest &nest) {
@@ -35,8 +38,10 @@ Box Nest::box_inside(int position, const Box &whole) const {
         if (covered >= all.extent() && all.is_steady) continue;
         // In the middle, where no clamp is at work.
         covered = std::min(covered, all.extent());
-        const double first = all.min + std::floor((all.extent() - covered) / 2);
-        box[outer.axis] = {first, first + covered - 1, true, false};
+        const bool is_in_phase = guarded & bit(outer.axis);
+        const double middle = std::floor((all.extent() - covered) / 2);
+        const double first = all.min + middle - (is_in_phase ? std::fmod(middle, covered) : 0);
+        box[outer.axis] = {first, first + covered - 1, true, false, is_in_phase};
     }
     return box;
 }
@@ -52,7 +57,7 @@ std::array<int, 2> Nest::threads() const {
     std::array<int, 2> extents{1, 1};
     size_t found = 0;
     for (const Loop &loop : loops)
-        if (loop.kind == GpuThread) extents.at(found++) = int(loop.trips);
+        if (loop.kind == GpuThread) extents.at(loop.is_fused ? found - 1 : found++) *= int(loop.trips);
     return extents;
 }
 
@@ -62,7 +67,9 @@ NestBuilder::NestBuilder(const NestRequest &request) : request(request) {
         for (const int axis : axes) left_[axis] = request.box[axis].extent();
     const Box whole{request.node.whole, stage.domain};
     for (const int axis : stage.free_axes) {
-        const bool is_wide = whole[axis].extent() > widest_channel;
+        const bool is_first = axis == stage.free_axes[0] && stage.free_axes.size() > 1;
+        const bool is_wide =
+            whole[axis].extent() > std::max(widest_channel, is_first ? request.choice.knobs[Channels] : 0);
         if (is_wide && nest.across < 0)
             nest.across = axis;
         else if (is_wide && nest.down < 0)
@@ -106,25 +113,37 @@ void NestBuilder::unroll(int axis, int count) {
     take(axis, count, Unrolled, 'u');
 }
 
-void NestBuilder::add_patch(int lanes) {
-    const auto &knobs = request.choice.knobs;
-    const bool is_phased = knobs[Phases] && request.node.starts_fixed && request.stage.domain.empty();
+/// Periods are unrolled, except that a long one across holds the lanes.
+void NestBuilder::add_phases() {
     for (const int axis : {0, 1}) {
         const int period = request.body.periods[axis];
-        if (!is_phased || period == 1 || (axis != nest.across && axis != nest.down)) continue;
-        nest.unrollings.push_back({axis, period, Unrolling::Kind::Phased});
+        if (period == 1 || (axis != nest.across && axis != nest.down)) continue;
+        if (axis == nest.across && period > most_interleaved) {
+            if (std::fmod(request.box[axis].min, period) != 0) continue;
+            nest.period = period;
+        } else {
+            nest.unrollings.push_back({axis, period, Unrolling::Kind::Phased});
+            take(axis, period, Unrolled, 'p');
+        }
         nest.guarded |= bit(axis);
-        take(axis, period, Unrolled, 'p');
     }
+}
+
+void NestBuilder::add_patch(int lanes) {
+    const auto &knobs = request.choice.knobs;
+    if (knobs[Phases] && request.node.starts_fixed && request.stage.domain.empty()) add_phases();
     const size_t phases = nest.loops.size();
     while (lanes > 1 && lanes >= 2 * left(nest.across)) lanes /= 2;
-    nest.lanes = lanes;
+    nest.lanes = lanes = nest.period > 1 ? std::gcd(lanes, nest.period) : lanes;
     take(nest.across, lanes, Vectorized, 'v');
     if (phases > 0 && lanes > 1) std::rotate(nest.loops.begin(), nest.loops.end() - 1, nest.loops.end());
+    // On a GPU, threads make up the rest of the period.
+    const int vectors =
+        knobs[Vectors] * (request.setting == Setting::CpuRoot && nest.period > 1 ? nest.period / lanes : 1);
 
     for (const int axis : others)
         if (left(axis) <= knobs[Channels]) unroll(axis, int(left(axis)));
-    unroll(nest.across, int(std::min<double>(knobs[Vectors], left(nest.across))));
+    unroll(nest.across, int(std::min<double>(vectors, left(nest.across))));
     unroll(nest.down, int(std::min<double>(knobs[Rows], left(nest.down))));
     const int copies = copies_in(nest);
     nest.is_feasible &= copies == 1 || (copies <= most_copies && copies * request.body.size <= most_unrolled_nodes);

@@ -15,7 +15,8 @@ struct Loop {
     int digit; ///< 0 for its least significant.
     double trips;
     ir::LoopKind kind;
-    char suffix; ///< Of its name; 0 for the most significant.
+    char suffix;           ///< Of its name; 0 for the most significant.
+    bool is_fused = false; ///< With the thread loop inside it.
 
     bool is_rolled() const { return kind != ir::LoopKind::Vectorized && kind != ir::LoopKind::Unrolled; }
 };
@@ -25,6 +26,7 @@ struct Nest {
     std::array<int, 4> sites = {-1, -1, -1, -1}; ///< By Site: a position in `loops`, or -1.
     int across = -1, down = -1;                  ///< The axes of neighbouring lanes or threads, and of rows.
     int lanes = 1;
+    int period = 1; ///< Of `across`, if the lanes lie within one.
     Unrollings unrollings;
     Axes guarded = 0; ///< Their tails must not shift, which would lose their phase.
     Method method = Accumulate;
@@ -93,6 +95,7 @@ public:
 private:
     void push(int axis, int size, double trips, ir::LoopKind kind, char suffix);
     void unroll(int axis, int count);
+    void add_phases();
 
     std::array<double, size_t{2} * first_rvar> left_{};
     Axes done_ = 0;

@@ -10,6 +10,8 @@ using namespace ir;
 
 namespace {
 
+constexpr double rounding_slack = 1e-3;
+
 double limited(double value) {
     return std::isnan(value) ? 0 : std::clamp(value, -far, far);
 }
@@ -37,6 +39,7 @@ double greatest(const Reach &reach) {
 
 void inherit(Reach &reach, const Reach &part) {
     reach.scrambled |= part.scrambled;
+    reach.inexact |= part.inexact;
     reach.has_parameter |= part.has_parameter;
     reach.has_parameter_limit |= part.has_parameter_limit;
     if (!reach.unknown) reach.unknown = part.unknown;
@@ -99,7 +102,7 @@ Reach extreme(Reach a, Reach b, bool is_min) {
 
 Span hull(const Span &a, const Span &b) {
     return {std::min(a.min, b.min), std::max(a.max, b.max), a.is_steady && b.is_steady && a.is_fixed == b.is_fixed,
-            a.is_fixed && b.is_fixed};
+            a.is_fixed && b.is_fixed, a.is_in_phase && b.is_in_phase};
 }
 
 double points_in(const Region &region) {
@@ -125,8 +128,13 @@ Span Reach::over(const Box &box) const {
         const Span &along = box[axis];
         span.min += step * (step < 0 ? along.max : along.min);
         span.max += step * (step < 0 ? along.min : along.max);
-        span.is_steady &= along.is_steady;
+        span.is_steady &= along.is_steady && (!(inexact & bit(axis)) || along.is_fixed || along.extent() == 1);
         span.is_fixed &= along.is_fixed;
+    }
+    if (slopes.size() == 1 && box[slopes[0].axis].is_in_phase) {
+        span.min = std::ceil(span.min - rounding_slack);
+        span.max = std::max(span.min, std::floor(span.max + rounding_slack));
+        span.is_in_phase = slopes[0].step == 1 && low == 0 && high == 0;
     }
     span.min = std::max(floor, std::min(span.min, ceiling));
     span.max = std::max(floor, std::min(span.max, ceiling));
@@ -264,7 +272,10 @@ Reach ReachAnalysis::analyse(Expr e) const {
     case Op::SaturatingCast: {
         Reach reach = operand(e, 0);
         if (e.type().is_float()) return reach;
-        if (e[0].type().is_float()) reach = rounded(reach, 0.99, 0);
+        if (e[0].type().is_float()) {
+            reach = rounded(reach, 0.99, 0);
+            reach.inexact = axes_of(e);
+        }
         const Reach range = anywhere(e);
         return reach.slopes.empty() && (reach.low < range.low || reach.high > range.high) ? range : reach;
     }

@@ -27,6 +27,8 @@ struct Span {
     double min = 0, max = 0;
     bool is_steady = true; ///< The compiler can bound its extent by a constant.
     bool is_fixed = true;  ///< Both ends are constants.
+    /// It is whole periods, or part of one, so a quotient of it need not allow for any other start.
+    bool is_in_phase = false;
 
     double extent() const { return std::max(1.0, std::floor(max - min + 1.001)); }
 };
@@ -59,6 +61,7 @@ struct Reach {
     double low = 0, high = 0;           ///< What is added to their sum.
     double floor = -far, ceiling = far;
     Axes scrambled = 0; ///< Those that move it in some other way.
+    Axes inexact = 0;   ///< Those that move it through floats, where the compiler cannot tell by how much.
     bool has_parameter = false, has_parameter_limit = false;
     const ir::Symbol *unknown = nullptr; ///< A parameter that it needs, and that has no estimate.
 

@@ -81,11 +81,11 @@ bool Scheduler::accepts(const Script &script) const {
 
 Design Scheduler::made_plain(const Design &design) const {
     Design plain = design;
-    for (const auto [func, choice] : llvm::enumerate(plain)) {
+    for (const auto [choice, usual] : llvm::zip_equal(plain, usual_design(space_))) {
         if (choice.place == Place::Inline) continue;
         const int method = choice.knobs[UpdateMethod];
         const bool keeps_method = choice.place == Place::Root && method != Matrix;
-        choice = usual_choice(space_, int(func));
+        choice = usual;
         if (keeps_method) choice.knobs[UpdateMethod] = method;
     }
     return plain;

@@ -117,7 +117,7 @@ double Search::polish(Design &design, llvm::ArrayRef<int> funcs, int rounds) {
     for (bool has_improved = true; has_improved && rounds-- > 0;) {
         has_improved = false;
         for (const int func : concerned)
-            for (int knob = 0; knob < Steps && !is_spent(); knob++)
+            for (int knob = 0; knob < (space_.has_gpu() ? Steps : KnobCount) && !is_spent(); knob++)
                 has_improved |= turn(design, cost, func, Knob(knob));
     }
     return cost;
@@ -186,6 +186,29 @@ bool Search::improve_group(Design &design, double &cost, int root) {
     return has_improved;
 }
 
+/// Sums pay in registers only once the consumer's patch has their shape, and their producers are placed to suit.
+bool Search::improve_accumulator(Design &design, double &cost, int func) {
+    const Structure structure(space_, design);
+    if (!structure.is_computed(func) || values_of(UpdateMethod, structure, func).empty()) return false;
+    for (Design &tried : other_placements(design, func)) {
+        const Spot spot = tried[func].spot;
+        if (tried[func].place != Place::Nested || spot.site != Site::Point || is_spent()) continue;
+        for (const int each : {func, spot.func}) tried[each].knobs = usual_choice(space_, each).knobs;
+        for (int producer = 0; producer < func; producer++)
+            if (structure.group[producer] == structure.group[func] && tried[producer].place == Place::Nested)
+                tried[producer] = usual_choice(space_, producer);
+        double tried_cost = cost_of(tried);
+        turn(tried, tried_cost, spot.func, {Vectors, Rows});
+        for (int producer = func; producer-- > 0 && !is_spent();)
+            if (structure.group[producer] == structure.group[func]) improve_placement(tried, tried_cost, producer);
+        tried_cost = polish(tried, {func, spot.func});
+        if (!is_cheaper(tried_cost, cost)) return false;
+        std::tie(design, cost) = std::pair(std::move(tried), tried_cost);
+        return true;
+    }
+    return false;
+}
+
 void Search::restart() {
     work_ = 0;
     bodies_work_at_start_ = space_.bodies.work();
@@ -213,6 +236,7 @@ Design Search::run() {
         }
         for (int func = count; func-- > 0 && !is_spent();)
             if (design[func].place == Place::Root) improve_group(design, cost, func);
+        for (int func = count; func-- > 0 && !is_spent();) improve_accumulator(design, cost, func);
         if (cost > 0.995 * before) break;
     }
     return design;

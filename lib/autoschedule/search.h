@@ -31,6 +31,7 @@ private:
     bool turn(Design &design, double &cost, int func, llvm::ArrayRef<Knob> knobs);
     bool improve_placement(Design &design, double &cost, int func);
     bool improve_group(Design &design, double &cost, int root);
+    bool improve_accumulator(Design &design, double &cost, int func);
     bool is_spent() const;
 
     const Space &space_;

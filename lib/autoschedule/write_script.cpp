@@ -54,7 +54,7 @@ public:
             if (loop.kind == Unrolled) add(Verb::Unroll, {name_of(loop)});
             if (loop.kind == Parallel) add(Verb::Parallel, {name_of(loop)});
         }
-        if (const auto threads = names_of(nest_, GpuThread); !threads.empty()) add(Verb::GpuThreads, threads);
+        write_threads();
         if (is_kernel) write_blocks();
     }
 
@@ -101,6 +101,17 @@ private:
         split.verb = Verb::Vectorize;
         split.loops.resize(1);
         return true;
+    }
+
+    void write_threads() {
+        std::vector<LoopName> threads;
+        for (const Loop &loop : nest_.loops) {
+            if (loop.is_fused)
+                add(Verb::Fuse, {threads.back(), name_of(loop), threads.back()});
+            else if (loop.kind == GpuThread)
+                threads.push_back(name_of(loop));
+        }
+        if (!threads.empty()) add(Verb::GpuThreads, threads);
     }
 
     void write_blocks() {

@@ -102,7 +102,7 @@ def test_a_call_is_ordered_on_a_side_stream(make_scale, is_named):
     scale(source, 1, output)
     torch.cuda.synchronize()
     with torch.cuda.stream(torch.cuda.Stream()):
-        torch.cuda._sleep(200_000_000)
+        torch.cuda._sleep(4_000_000_000)  # About two seconds, which outlast any stall of a busy host.
         source.fill_(7)
         scale(source, 3, output, stream=other if is_named else None)
         assert not torch.cuda.current_stream().query()

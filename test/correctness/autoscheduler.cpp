@@ -61,6 +61,43 @@ TEST_CASE("the autoscheduler slides a tall stencil's producer") {
     verify(out, host(), {{0, 50}, {0, 49}});
 }
 
+TEST_CASE("the autoscheduler fits its tiles to a pipeline that works in blocks") {
+    const Target target = each_target();
+    const int side = GENERATE(8, 16);
+    ImageParam in(Int(32), 2, "in");
+    const Var i("i"), j("j");
+    Func blocks("blocks"), out("out");
+    Expr down = 0, across = 0;
+    for (int k = 0; k < side; k++) down += in(side * x + i, side * y + k) * (j ^ k) % 1009;
+    blocks(i, j, x, y) = down;
+    for (int k = 0; k < side; k++) across += blocks(k, y % side, x / side, y / side) * (x % side ^ k);
+    out(x, y) = across;
+    out.set_estimates({{0, 2048}, {0, 2048}});
+    out.output_buffer().dim(0).set_min(0).dim(1).set_min(0);
+    const std::string source = autoschedule(out, target);
+    INFO(source);
+    in.set(noise(Int(32), {{0, 128}, {0, 64}}));
+    verify(out, target, {{0, 3}, {0, 1}});
+    verify(out, target, {{0, 69}, {0, 33}});
+    CHECK(has_match(source, R"(blocks\..*compute_at\(out)"));
+    // A tile that cut through blocks would compute those twice.
+    CHECK(verify(out, target, {{0, 128}, {0, 64}}).execution()["blocks"].stores == 128 * 64);
+}
+
+TEST_CASE("the autoscheduler fills a block's threads where the first dimensions are short") {
+    const Target target = each_gpu_target();
+    ImageParam in(Int(32), 3, "in");
+    Func out("out");
+    out(x, y, z) = in(x, y, z) * 3 + y;
+    out.bound(x, 0, 6).bound(y, 0, 5).set_estimate(z, 0, 1 << 20);
+    const std::string source = autoschedule(out, target);
+    INFO(source);
+    in.set(noise(Int(32), {{0, 6}, {0, 5}, {0, 77}}));
+    const Execution execution = verify(out, target, {{0, 6}, {0, 5}, {0, 77}}).execution();
+    REQUIRE(execution.launches.size() == 1);
+    CHECK(execution.launches[0].threads[0] >= 64);
+}
+
 TEST_CASE("the autoscheduler gives the same schedule every time") {
     const Target target = GENERATE(host(), emulator());
     CHECK(autoschedule(Blur().out, target) == autoschedule(Blur().out, target));
