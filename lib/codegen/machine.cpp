@@ -7,6 +7,7 @@
 #include "codegen/mask_moves.h"
 #include "codegen/matrix_units.h"
 #include "codegen/passes.h"
+#include "codegen/wide_distances.h"
 #include "codegen/wrapping_ptx.h"
 #include "support/diagnostics.h"
 
@@ -101,7 +102,10 @@ std::unique_ptr<llvm::TargetMachine> create_device_machine(int capability, bool 
 }
 
 std::string run_back_end(llvm::Module &module, llvm::TargetMachine &machine, llvm::CodeGenFileType type) {
-    if (!triple_of(module).isNVPTX()) cut_long_blocks(module);
+    if (!triple_of(module).isNVPTX()) {
+        for (llvm::Function &function : module) respell_wide_distances(function, machine);
+        cut_long_blocks(module);
+    }
     llvm::SmallString<0> bytes;
     llvm::raw_svector_ostream stream(bytes);
     BackEndPasses passes;
