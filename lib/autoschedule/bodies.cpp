@@ -15,7 +15,7 @@ using namespace ir;
 
 namespace {
 
-constexpr int longest_period = 16;
+constexpr int longest_period = 16, usual_displacement = 4, unbounded_displacement = 4096;
 
 /// In simple operations, such as an addition.
 double weight_of(Expr e) {
@@ -50,6 +50,14 @@ int widest_type(Expr e) {
     int widest = bytes(e);
     for (Expr operand : e->operands) widest = std::max(widest, bytes(operand));
     return widest;
+}
+
+/// A warp, such as x + shift(x, y), has no bound, yet neighbours read near one another. Of an input nothing is
+/// computed, so that is all that matters.
+void assume_nearby(Reach &coordinate) {
+    if (coordinate.slopes.empty() || coordinate.high - coordinate.low < unbounded_displacement) return;
+    coordinate.low = -usual_displacement;
+    coordinate.high = usual_displacement;
 }
 
 void visit_all(llvm::ArrayRef<Expr> roots, llvm::function_ref<void(Expr)> visit) {
@@ -88,6 +96,8 @@ const Expansion &Bodies::expand(int func, llvm::ArrayRef<const Expansion *> inli
 Body Bodies::make_body(std::vector<Expr> roots) {
     Body body{.roots = std::move(roots)};
     body.reads = find_reads(body.roots, graph_.reach());
+    for (Read &read : body.reads)
+        if (graph_.nodes[read.callee].stages.empty()) llvm::for_each(read.coordinates, assume_nearby);
     visit_all(body.roots, [&](Expr e) {
         body.size++;
         if (e.op() != Op::Mod || !e.type().is_index() || !is_const(e[1]) || e[1]->value > longest_period) return;

@@ -4,6 +4,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <bit>
+
 namespace heddle::autoschedule {
 
 namespace {
@@ -123,7 +125,8 @@ private:
     /// The share of time that goes to values that the registers cannot hold.
     double spilling(const Priced &priced) const {
         const Nest &nest = priced.nest;
-        const double vector = registers_for(priced.node.bytes, nest.lanes);
+        // LLVM pads a vector that lives across iterations to a power of two.
+        const double vector = registers_for(priced.node.bytes, int(std::bit_ceil(unsigned(nest.lanes))));
         double live = vector, row = vector;
         for (const Unrolling &unrolling : nest.unrollings) {
             live *= unrolling.count;

@@ -98,6 +98,18 @@ TEST_CASE("the autoscheduler fills a block's threads where the first dimensions 
     CHECK(execution.launches[0].threads[0] >= 64);
 }
 
+TEST_CASE("the autoscheduler shares a warp's coordinates among the channels") {
+    ImageParam in(Float(32), 3, "in"), shift(Int(32), 2, "shift");
+    Func out("out");
+    out(x, y, z) = BoundaryConditions::repeat_edge(in)(x + shift(x, y) / 3, y + shift(x, y) / 7, z);
+    out.bound(z, 0, 3).set_estimate(x, 0, 2000).set_estimate(y, 0, 1500);
+    in.set_estimates({{0, 2000}, {0, 1500}, {0, 3}});
+    CHECK(has_match(autoschedule(out, host()), R"(unroll\(z\))"));
+    in.set(noise(Float(32), {{0, 40}, {0, 9}, {0, 3}}));
+    shift.set(noise(Int(32), {{0, 40}, {0, 9}}));
+    verify(out, host(), {{0, 40}, {0, 9}, {0, 3}});
+}
+
 TEST_CASE("the autoscheduler gives the same schedule every time") {
     const Target target = GENERATE(host(), emulator());
     CHECK(autoschedule(Blur().out, target) == autoschedule(Blur().out, target));
