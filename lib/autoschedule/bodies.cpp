@@ -8,6 +8,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <bit>
+#include <set>
 
 namespace heddle::autoschedule {
 
@@ -64,6 +65,25 @@ void visit_all(llvm::ArrayRef<Expr> roots, llvm::function_ref<void(Expr)> visit)
     post_order(roots, [](Expr) { return true; }, visit);
 }
 
+double latency_of(Expr e) {
+    const bool is_float = !e->operands.empty() && e->operands.back().type().is_float();
+    return e.op() == Op::Select || e.op() == Op::Likely ? 1 : std::max(is_float ? 4.0 : 1.0, 2 * weight_of(e) - 1);
+}
+
+double longest_chain(llvm::ArrayRef<Expr> roots, int func) {
+    llvm::DenseMap<Expr, double> ready;
+    double longest = 0;
+    visit_all(roots, [&](Expr e) {
+        double start = -1;
+        for (Expr operand : e->operands) start = std::max(start, ready.lookup_or(operand, -1.0));
+        if (e.op() == Op::Call && e->callee == func)
+            ready[e] = 0;
+        else if (start >= 0)
+            longest = std::max(longest, ready[e] = start + latency_of(e));
+    });
+    return longest;
+}
+
 } // namespace
 
 const Expansion &Bodies::expand(int func, llvm::ArrayRef<const Expansion *> inlined) {
@@ -87,7 +107,8 @@ const Expansion &Bodies::expand(int func, llvm::ArrayRef<const Expansion *> inli
     for (const Stage &stage : node.stages) {
         std::vector<Expr> roots = stage.roots;
         for (Expr &root : roots) root = inliner(root);
-        made.stages.push_back(make_body(std::move(roots)));
+        Body &body = made.stages.emplace_back(make_body(std::move(roots)));
+        if (stage.reads_itself) body.chain = longest_chain(body.roots, func);
     }
     known_[func].emplace_back(inlined, &made);
     return made;
@@ -142,8 +163,8 @@ std::optional<double> Bodies::step_within_period(Expr coordinate, Across across)
     return double(step->value);
 }
 
-void Bodies::add_access(llvm::SmallVectorImpl<Access> &accesses, int func, int bytes, llvm::ArrayRef<Expr> coordinates,
-                        Across across) {
+Access &Bodies::add_access(llvm::SmallVectorImpl<Access> &accesses, int func, int bytes,
+                           llvm::ArrayRef<Expr> coordinates, Across across) {
     Access access{func, bytes, 0, true, 0};
     double pitch = 1;
     for (const auto [d, coordinate] : llvm::enumerate(coordinates)) {
@@ -167,7 +188,9 @@ void Bodies::add_access(llvm::SmallVectorImpl<Access> &accesses, int func, int b
         return std::tie(each.func, each.bytes, each.stride, each.is_aligned, each.is_clamped, each.axes);
     };
     auto *alike = llvm::find_if(accesses, [&](const Access &other) { return key(other) == key(access); });
-    alike == accesses.end() ? accesses.push_back(access) : void(alike->count++);
+    if (alike == accesses.end()) return accesses.emplace_back(access);
+    alike->count++;
+    return *alike;
 }
 
 const Effort &Bodies::effort(int func, int stage, const Body &body, Across across, const Unrollings &unrollings) {
@@ -183,11 +206,20 @@ const Effort &Bodies::effort(int func, int stage, const Body &body, Across acros
             add_access(effort.stores, func, type.bytes(),
                        llvm::ArrayRef(roots).take_back(node.stages[stage].stored.size()), across);
     }
+    std::set<std::vector<uint32_t>> offsets;
+    auto add_load = [&](Expr call) {
+        Access &access = add_access(effort.loads, call->callee, call.type().bytes(), call->operands, across);
+        if (access.stride < Access::scattered) return;
+        std::vector<uint32_t> by_lane{uint32_t(call->callee)};
+        for (Expr coordinate : call->operands)
+            by_lane.push_back(graph_.reach().axes_of(coordinate) & bit(across.axis) ? coordinate->id + 1 : 0);
+        access.sharing_offsets += !offsets.insert(std::move(by_lane)).second;
+    };
     llvm::DenseMap<Expr, unsigned> last_touched;
     unsigned operations = 0;
     visit_all(all, [&](Expr e) {
         work_++;
-        if (e->varies_in_time) {
+        if (e->varies_in_time && (e.op() != Op::Call || e->callee != func)) {
             last_touched[e] = ++operations;
             for (Expr operand : e->operands) {
                 const auto last = last_touched.find(operand);
@@ -196,7 +228,7 @@ const Effort &Bodies::effort(int func, int stage, const Body &body, Across acros
                 effort.reuses[std::min(scale, effort.reuses.size() - 1)]++;
             }
         }
-        if (e.op() == Op::Call) return add_access(effort.loads, e->callee, e.type().bytes(), e->operands, across);
+        if (e.op() == Op::Call) return add_load(e);
         const double weight = weight_of(e);
         if (weight == 0) return;
         const Axes axes = graph_.reach().axes_of(e);

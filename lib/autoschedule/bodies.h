@@ -41,6 +41,7 @@ struct Access {
     Axes axes;
     int count = 1;
     bool is_clamped = false; ///< In the direction of the lanes.
+    int sharing_offsets = 0; ///< How many of `count` find their lanes' offsets already worked out.
 
     static constexpr double scattered = 1e6;
 };
@@ -61,6 +62,7 @@ struct Body {
     std::vector<ir::Expr> roots; ///< As in Stage.
     Reads reads;
     int size = 0;                        ///< In nodes.
+    double chain = 0;                    ///< The cycles from a read of its own Func to the value.
     std::array<int, 2> periods = {1, 1}; ///< Of the tests that it makes on the first two dimensions, such as x % 2.
     mutable std::map<std::pair<Across, Unrollings>, Effort> efforts;
 };
@@ -85,8 +87,8 @@ public:
 private:
     Body make_body(std::vector<ir::Expr> roots);
     std::vector<std::vector<ir::Expr>> unrolled(const Body &body, const Unrollings &unrollings);
-    void add_access(llvm::SmallVectorImpl<Access> &accesses, int func, int bytes, llvm::ArrayRef<ir::Expr> coordinates,
-                    Across across);
+    Access &add_access(llvm::SmallVectorImpl<Access> &accesses, int func, int bytes,
+                       llvm::ArrayRef<ir::Expr> coordinates, Across across);
     std::optional<double> step_within_period(ir::Expr coordinate, Across across);
 
     Graph &graph_;

@@ -7,8 +7,7 @@ namespace heddle::autoschedule {
 Priced::Priced(const Layout &layout, const Member &member, int stage)
     : member(member), node(layout.structure.space.graph.nodes[member.func]), stage(node.stages[stage]),
       body(layout.structure.body(member.func, stage)), nest(member.nests[stage]),
-      effort(layout.structure.space.bodies.effort(
-          member.func, stage, body, {nest.across, nest.period, nest.period > 1 ? nest.lanes : 1}, nest.unrollings)),
+      effort(layout.structure.space.bodies.effort(member.func, stage, body, nest.direction(), nest.unrollings)),
       box(layout.box_of(member, stage)) {}
 
 double Priced::runs_of(Axes axes) const {

@@ -11,7 +11,8 @@ namespace heddle::autoschedule {
 namespace {
 
 constexpr double decoded_instructions = 3000;
-constexpr double clamped_load = 30; ///< In plain loads: a call, around which no vector stays in a register.
+constexpr double clamped_load = 30;            ///< In plain loads: a call, around which no vector stays in a register.
+constexpr double reordered_instructions = 200; ///< How far a core runs ahead of one that waits.
 constexpr double cost_of_code = 30; ///< For each instruction: its cache misses, and a token for compiling it.
 
 class CpuModel {
@@ -60,38 +61,46 @@ private:
         }
         if (access.stride < 1) return 2 * registers;
         if (access.stride <= 4 && access.stride == std::floor(access.stride)) return 2.8 * access.stride * registers;
+        // Across a patch, a vector takes a shuffle for each register that holds some of its lanes.
+        if (is_held && access.stride < Access::scattered && owner->stored_bytes <= cpu_.vector_bytes * nest.lanes)
+            return std::ceil(owner->stored_bytes / cpu_.vector_bytes) * registers;
         // A table's entries are near one another, whereas each lane of a column has a cache line of its own.
         const bool is_column = access.stride * access.bytes >= cache_line && access.stride < Access::scattered;
-        return (is_column ? 2.2 : 1.4) * nest.lanes;
+        if (is_column) return 2.2 * nest.lanes;
+        return (0.9 + 0.5 * (access.count - access.sharing_offsets) / access.count) * nest.lanes;
     }
 
     /// What a clamp adds to a vector's load on average. Only the first and last patches of a row meet it.
     static double edge_slots(const Access &access, const Priced &priced) {
         const Nest &nest = priced.nest;
         if (!access.is_clamped || nest.lanes == 1) return 0;
-        double patch = 1;
-        for (const Loop &loop : nest.loops)
-            if (loop.axis == nest.across && !loop.is_rolled()) patch *= loop.trips;
         const Box whole{priced.node.whole, priced.stage.domain};
-        return clamped_load * std::min(1.0, 2 * patch / whole[nest.across].extent());
+        return clamped_load * std::min(1.0, 2 * nest.patch_extent(nest.across) / whole[nest.across].extent());
     }
 
     double running(const Priced &priced) const {
         const Nest &nest = priced.nest;
         const int inner = priced.innermost();
         const double iterations = priced.member.repeats * nest.runs_of(inner);
-        double operations = 0, loads = 0, stores = 0, streams = 0;
+        double operations = 0, loads = 0, gathered = 0, stores = 0, streams = 0;
         for (const Arithmetic &part : priced.effort.arithmetic) {
             const bool is_vector = nest.lanes > 1 && (part.axes & bit(nest.across));
             operations += priced.runs_of(part.axes) *
                           std::max(part.operations, is_vector ? part.bytes * nest.lanes / cpu_.vector_bytes : 0);
         }
+        auto add_load = [&](const Access &access, double runs) {
+            const double slots = runs * access.count * (slots_for(access, nest) + edge_slots(access, priced));
+            loads += slots;
+            if (nest.lanes > 1 && access.stride == Access::scattered) gathered += slots;
+        };
+        const auto [stepped, steps] = with_steps_unrolled(priced);
         for (const Access &access : priced.effort.loads) {
-            loads +=
-                priced.runs_of(access.axes) * access.count * (slots_for(access, nest) + edge_slots(access, priced));
+            if (!(access.axes & steps)) add_load(access, priced.runs_of(access.axes));
             streams += access.count;
         }
-        loads += 1.2 * reloads(priced) * iterations;
+        for (const Access &access : stepped.loads)
+            if (access.axes & steps) add_load(access, iterations);
+        loads += 1.2 * reloads(stepped, nest.lanes) * iterations;
         // Stores of neighbouring phases are interleaved into whole vectors.
         const double interleaving = nest.guarded && nest.period == 1 ? 2 : 1;
         for (const Access &access : priced.effort.stores)
@@ -100,24 +109,56 @@ private:
         const double arithmetic = operations * cpu_.operation, memory = loads * cpu_.load + stores * cpu_.store;
         double cycles = std::max(arithmetic, memory) + 0.7 * std::min(arithmetic, memory);
         const double instructions = (operations + loads) / iterations;
-        cycles *= 1 + 0.3 * std::min(instructions / decoded_instructions, 2.0) + spilling(priced);
+        // A gather's lanes pass through no vector register, so a larger patch does not slow them.
+        cycles += (cycles - 0.7 * gathered * cpu_.load) * spilling(priced);
+        cycles *= 1 + 0.3 * std::min(instructions / decoded_instructions, 2.0) + masking(priced);
         cycles += instructions * cost_of_code;
+        cycles = std::hypot(cycles, iterations * latency(priced, instructions));
         if (inner == std::ssize(nest.loops)) return cycles;
-        cycles = std::max(cycles + 0.7 * iterations, iterations * latency(priced, nest.loops[inner]));
+        cycles += 0.7 * iterations;
         return cycles + iterations / nest.loops[inner].trips * (cpu_.loop_entry + 0.3 * streams) * 1.5;
     }
 
+    /// Unrolled steps of a stencil share loads with the patch's other points. Also returns those steps' axes.
+    std::pair<const Effort &, Axes> with_steps_unrolled(const Priced &priced) const {
+        const Nest &nest = priced.nest;
+        Unrollings unrollings = nest.unrollings;
+        Axes steps = 0;
+        for (const Loop &loop : nest.loops) {
+            if (loop.kind != ir::LoopKind::Unrolled || !llvm::is_contained(priced.stage.ordered_axes, loop.axis))
+                continue;
+            unrollings.push_back({loop.axis, int(loop.trips), Unrolling::Kind::Shifted});
+            steps |= bit(loop.axis);
+        }
+        const int stage = int(&priced.stage - priced.node.stages.data());
+        return {
+            layout_.structure.space.bodies.effort(priced.member.func, stage, priced.body, nest.direction(), unrollings),
+            steps};
+    }
+
+    /// The share of time that an update's last patches add, which take about twice as long for their masks and guards.
+    static double masking(const Priced &priced) {
+        const Nest &nest = priced.nest;
+        if (!priced.stage.reads_itself || priced.stage.ordered_axes.empty() || nest.method == Sweep) return 0;
+        double share = 0;
+        for (const int axis : priced.stage.free_axes) {
+            const double extent = priced.box[axis].extent(), patch = nest.patch_extent(axis);
+            if (std::fmod(extent, patch) != 0) share += 1 / std::ceil(extent / patch);
+        }
+        return std::min(share, 1.0);
+    }
+
     /// The values that one iteration fetches back from the stack.
-    double reloads(const Priced &priced) const {
+    double reloads(const Effort &effort, int lanes) const {
         double operations = 0, bytes = 0;
-        for (const Arithmetic &part : priced.effort.arithmetic) {
+        for (const Arithmetic &part : effort.arithmetic) {
             operations += part.operations;
             bytes += part.bytes;
         }
-        const double each = std::max(1.0, bytes / std::max(operations, 1.0) * priced.nest.lanes / cpu_.vector_bytes);
+        const double each = std::max(1.0, bytes / std::max(operations, 1.0) * lanes / cpu_.vector_bytes);
         const double bridged = std::log2(2 * cpu_.vector_registers / each);
         double count = 0;
-        for (const auto [scale, reuses] : llvm::enumerate(priced.effort.reuses))
+        for (const auto [scale, reuses] : llvm::enumerate(effort.reuses))
             count += reuses * std::clamp((double(scale) - bridged) / 2, 0.0, 1.0);
         return count * each;
     }
@@ -132,10 +173,13 @@ private:
             live *= unrolling.count;
             if (unrolling.axis == nest.across) row *= unrolling.count;
         }
-        // Sums stay in registers beside a row of one operand and a value of the other.
+        // Sums stay in registers beside a row of one operand, a value of the other, and what no step changes.
         const int inner = priced.innermost();
         if (priced.stage.reads_itself &&
             (nest.method != Sweep || (inner < std::ssize(nest.loops) && nest.loops[inner].axis >= first_rvar))) {
+            for (const Access &access : priced.effort.loads)
+                if (access.func != priced.member.func && access.stride != 0 && access.axes < bit(first_rvar))
+                    live += access.count * registers_for(access.bytes, nest.lanes);
             const double excess = live + row + 1 - cpu_.vector_registers;
             return excess > 0 ? 0.4 + 0.03 * excess : 0;
         }
@@ -143,13 +187,16 @@ private:
         return 0.02 * std::log2(live) * (1 + std::min(priced.body.size / 60.0, 2.0));
     }
 
-    /// The least time of an iteration that waits for the one before.
-    static double latency(const Priced &priced, const Loop &loop) {
-        if (!priced.stage.reads_itself || !llvm::is_contained(priced.stage.ordered_axes, loop.axis)) return 0;
-        const bool is_float = priced.node.func->types[0].is_float();
-        const bool is_in_memory = priced.effort.stores[0].axes & bit(loop.axis);
-        const double steps = priced.nest.runs_of(0) / priced.nest.runs_of(priced.innermost());
-        return steps * ((is_float ? 4 : 1) + (is_in_memory && priced.stage.is_histogram ? 0.5 : is_in_memory ? 6 : 0));
+    /// The least time of an iteration whose steps each wait for the one before.
+    static double latency(const Priced &priced, double instructions) {
+        const Nest &nest = priced.nest;
+        const int inner = priced.innermost();
+        if (!priced.stage.reads_itself) return 0;
+        const double steps = nest.runs_of(0) / nest.runs_of(inner);
+        if (inner == std::ssize(nest.loops) || !llvm::is_contained(priced.stage.ordered_axes, nest.loops[inner].axis))
+            return steps * priced.body.chain * std::max(0.0, 1 - reordered_instructions / std::max(instructions, 1.0));
+        const bool is_in_memory = priced.effort.stores[0].axes & bit(nest.loops[inner].axis);
+        return steps * (priced.body.chain + (is_in_memory && priced.stage.is_histogram ? 0.5 : is_in_memory ? 6 : 0));
     }
 
     double shared_out(double cycles, const Nest &nest) const {
@@ -157,7 +204,10 @@ private:
         if (tasks == 1) return cycles;
         // Cores differ in speed, so the last tasks end at different times.
         const double rounds = std::max(std::ceil(tasks / cores), tasks / cores + 0.4 * (1 - 1 / cores));
-        return (cycles / tasks + cpu_.task) * rounds + cpu_.fork;
+        const auto outer = llvm::find_if(llvm::reverse(nest.loops),
+                                         [](const Loop &loop) { return loop.kind == ir::LoopKind::Parallel; });
+        const double forks = nest.runs_of(int(nest.loops.rend() - outer));
+        return (cycles / tasks + forks * cpu_.task) * rounds + forks * cpu_.fork;
     }
 
     Layout &layout_;

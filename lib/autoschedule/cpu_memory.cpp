@@ -10,6 +10,7 @@ namespace heddle::autoschedule {
 namespace {
 
 constexpr double page = 4096;
+constexpr double merged_byte = 0.2;  ///< Of partial results, which one core merges while the others wait.
 constexpr double stream_start = 256; ///< The bytes' worth of time that a prefetcher takes to pick up a row.
 
 /// What a stage covers before it moves along its rows.
@@ -192,7 +193,16 @@ private:
         return most;
     }
 
+    /// How many stages go through a tile's worth of the Func, one after another.
+    double passes_over(int func) const {
+        return double(llvm::count_if(structure_.uses[func], [&](const Structure::Use &use) {
+            return layout_.find(use.func) && structure_.design[use.func].spot.site == Site::Tile;
+        }));
+    }
+
     double traffic(int stage) {
+        const Priced root(layout_, layout_.members[0], stage);
+        const int tile = root.nest.at(Site::Tile) < 0 ? int(root.nest.loops.size()) : root.nest.at(Site::Tile);
         auto price_of_whole = [&](const Node &node) {
             const bool is_callers = node.func->argument >= 0;
             return is_callers ? cpu_.memory_byte : std::max(byte_price(3 * node.whole_bytes()), cpu_.last_cache_byte);
@@ -202,11 +212,12 @@ private:
             const double once = std::min(bytes, nodes_[func].whole_bytes());
             cycles += once * price_of_whole(nodes_[func]) * crowding(open_rows(func)) +
                       (bytes - once) * byte_price(nodes_[func].whole_bytes());
+            cycles += std::max(passes_over(func) - 1, 0.0) * bytes * byte_price(bytes / root.nest.runs_of(tile));
         }
-        const Priced root(layout_, layout_.members[0], stage);
-        const int tile = root.nest.at(Site::Tile) < 0 ? int(root.nest.loops.size()) : root.nest.at(Site::Tile);
         const Region stored = over(root.stage.stored, root.nest.box_inside(tile, root.box));
         const Region patch = over(root.stage.stored, step_across(root));
+        if (const double parts = root.nest.partial_results(); parts > 1)
+            cycles += parts * root.node.whole_bytes() * (cpu_.last_cache_byte + cpu_.cores * merged_byte);
         // A line is read before it is written.
         return cycles + root.nest.runs_of(tile) * bytes_in(stored, root.node, stream_start) * 1.7 *
                             price_of_whole(root.node) * crowding(rows_in(patch));

@@ -23,15 +23,32 @@ void make_parallel(NestBuilder &builder, int first) {
     }
 }
 
-void add_tasks_of_last_rvar(NestBuilder &builder) {
-    const auto &axes = builder.request.stage.ordered_axes;
-    for (const int axis : llvm::drop_end(axes)) builder.finish(axis);
-    const double tasks = tasks_per_core * builder.request.hardware.cpu.cores;
-    const int steps = int(std::ceil(builder.left(axes.back()) / tasks));
-    builder.take(axes.back(), builder.nest.method == Bins ? std::max(steps, 2) : steps, Serial, 'i');
-    builder.nest.is_feasible &= builder.request.setting == Setting::CpuRoot && !builder.is_done(axes.back()) &&
-                                !builder.request.node.needs_order;
-    builder.finish(axes.back(), Parallel);
+void add_tasks_of_rvars(NestBuilder &builder) {
+    const NestRequest &request = builder.request;
+    builder.nest.is_feasible &= request.setting == Setting::CpuRoot && !request.node.needs_order;
+    for (const int axis : builder.add_rvars_in_parts(tasks_per_core * request.hardware.cpu.cores))
+        builder.finish(axis, Parallel);
+}
+
+/// rfactor keeps one loop, which is split from the last RVar that is long enough, or else from the longest.
+void add_partial_histograms(NestBuilder &builder) {
+    const NestRequest &request = builder.request;
+    const double tasks = tasks_per_core * request.hardware.cpu.cores;
+    int shared_out = -1;
+    for (const int axis : request.stage.ordered_axes)
+        if (builder.left(axis) >= std::min(tasks, builder.left(shared_out))) shared_out = axis;
+    for (const int axis : request.stage.ordered_axes)
+        if (axis != shared_out) builder.finish(axis);
+    builder.take(shared_out, std::max(int(std::ceil(builder.left(shared_out) / tasks)), 2), Serial, 'i');
+    double histograms = 1;
+    for (const int axis : request.stage.free_axes) {
+        histograms *= builder.left(axis);
+        builder.finish(axis);
+    }
+    // Many histograms are tasks enough as they are.
+    builder.nest.is_feasible =
+        histograms <= request.hardware.cpu.cores && request.setting == Setting::CpuRoot && !request.node.needs_order;
+    builder.finish(shared_out, Parallel);
 }
 
 void spread(NestBuilder &builder) {
@@ -42,7 +59,7 @@ void spread(NestBuilder &builder) {
     nest.lanes = request.choice.knobs[Lanes] * request.choice.knobs[Vectors];
     nest.is_feasible &= nest.lanes <= builder.left(first);
     builder.take(first, nest.lanes, Vectorized, 'v');
-    if (nest.method == SpreadWide) return add_tasks_of_last_rvar(builder);
+    if (nest.method == SpreadWide) return add_tasks_of_rvars(builder);
     for (const int axis : request.stage.ordered_axes) builder.finish(axis);
     if (request.setting != Setting::CpuRoot || request.stage.free_axes.empty()) return;
     const int rows = request.stage.free_axes[0];
@@ -70,14 +87,12 @@ void shape_for_cpu(NestBuilder &builder) {
     const auto &knobs = request.choice.knobs;
     Nest &nest = builder.nest;
     if (nest.method == Spread || nest.method == SpreadWide) return spread(builder);
-    if (nest.method == Bins) {
-        nest.is_feasible = request.stage.free_axes.empty();
-        return add_tasks_of_last_rvar(builder);
-    }
+    if (nest.method == Bins) return add_partial_histograms(builder);
     if (nest.method == Matrix) nest.is_feasible = false;
     if (request.node.needs_order) return;
 
-    builder.add_patch(knobs[ScalarUpdates] && request.stage.source->definition > 0 ? 1 : knobs[Lanes]);
+    builder.add_patch(lanes_of(request.stage, request.choice));
+    if (nest.method == Parts) return add_tasks_of_rvars(builder);
     if (nest.method == Accumulate) builder.add_rvars();
     builder.mark(Site::Point);
     add_tile_loop(builder, nest.across,

@@ -9,15 +9,25 @@ namespace {
 /// Keeps the legality check of a spot, and the compiler's bounds, cheap.
 constexpr size_t most_spots = 10;
 
+bool is_scalar_scan(const Stage &stage, const Choice &choice) {
+    return choice.knobs[ScalarUpdates] == RowScans && stage.steps_along_rows();
+}
+
 } // namespace
+
+int lanes_of(const Stage &stage, const Choice &choice) {
+    const bool is_scalar_update = choice.knobs[ScalarUpdates] == AllUpdates && stage.source->definition > 0;
+    return is_scalar_update || is_scalar_scan(stage, choice) ? 1 : choice.knobs[Lanes];
+}
 
 Method method_of(const Stage &stage, const Choice &choice) {
     const auto method = Method(choice.knobs[UpdateMethod]);
     switch (method) {
     case Accumulate: return method;
-    case Sweep: return stage.ordered_axes.empty() ? Accumulate : method;
+    case Sweep: return stage.ordered_axes.empty() || is_scalar_scan(stage, choice) ? Accumulate : method;
     case Spread:
-    case SpreadWide: return stage.is_total ? method : Accumulate;
+    case SpreadWide:
+    case Parts: return stage.is_total ? method : Accumulate;
     case Bins: return stage.is_histogram ? method : Accumulate;
     case Matrix: return stage.factor_bytes > 0 ? method : Accumulate;
     }

@@ -8,6 +8,9 @@
 
 namespace heddle::autoschedule {
 
+/// A dimension this narrow holds colours, and is no place for vectors.
+inline constexpr int widest_channel = 4;
+
 /// The loops of a stage at which a producer may be computed.
 enum class Site : uint8_t {
     Point, ///< Around one patch of vectors and unrolled points. On a GPU, one thread's.
@@ -31,6 +34,7 @@ enum Method : uint8_t {
     Sweep,      ///< Around all of a tile's patches.
     Spread,     ///< The first across lanes or threads.
     SpreadWide, ///< Also the last across tasks or blocks.
+    Parts,      ///< The first inside each patch, and the last across tasks or blocks.
     Bins,       ///< A histogram: in partial ones, or on a GPU with atomics.
     Matrix,     ///< On the matrix units.
 };
@@ -42,13 +46,20 @@ enum Knob : uint8_t {
     Phases,        ///< Whether the patch unrolls the body's periods.
     Vectors,       ///< The patch's width, in vectors.
     Rows,          ///< Its height.
-    ScalarUpdates, ///< Whether updates go without vectors.
+    RowAxis,       ///< How many wide dimensions to pass over, after the first, in choosing that of the rows.
+    ScalarUpdates, ///< Which updates go without vectors: a Scalars.
     OthersInside,  ///< Whether the remaining dimensions are inside each row, and not around the tiles.
     TileWidth,     ///< On a CPU, in points, and 0 for all. On a GPU, in threads.
     TileHeight,
     Tasks, ///< Whether tiles run side by side. On a GPU target, 0 means on the host.
     Steps, ///< Of the RVars, to unroll. For a GPU only the tuner turns it, as the model cannot price what it gains.
     KnobCount,
+};
+
+enum Scalars : uint8_t {
+    NoUpdates,
+    AllUpdates,
+    RowScans, ///< Those that step along the first dimension, whose lanes would lie in a column. They also Accumulate.
 };
 
 struct Choice {
@@ -102,5 +113,6 @@ private:
 
 /// What a choice's method comes to in one stage, which may not be able to take it.
 Method method_of(const Stage &stage, const Choice &choice);
+int lanes_of(const Stage &stage, const Choice &choice);
 
 } // namespace heddle::autoschedule

@@ -135,7 +135,8 @@ private:
         }
         waits /= nest.runs_of(0) / nest.runs_of(inner);
         if (nest.method == Spread || nest.method == SpreadWide) instructions += 20 * priced.runs_of(0) * share;
-        if (nest.method == SpreadWide) chain_ += gpu_.launch / std::ceil(blocks_ / gpu_.multiprocessors);
+        if (nest.method == SpreadWide || nest.method == Parts)
+            chain_ += gpu_.launch / std::ceil(blocks_ / gpu_.multiprocessors);
 
         instructions_ += instructions * warps;
         transactions_ += transactions * warps;
@@ -166,6 +167,8 @@ private:
         };
         double cycles = points_in(over(root_.stage.stored, root_.box)) * root_.node.bytes * price(root_.node) *
                         (root_.stage.reads_itself ? 2 : 1);
+        if (root_.nest.method == Parts)
+            cycles += 2 * root_.nest.partial_results() * root_.node.whole_bytes() * gpu_.memory_byte;
         for (const auto &[func, bytes] : find_intakes(layout_, stage_, sector)) {
             const double once = std::min(bytes, nodes_[func].whole_bytes());
             cycles += once * price(nodes_[func]) + (bytes - once) * gpu_.cache_byte;

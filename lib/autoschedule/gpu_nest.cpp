@@ -23,6 +23,10 @@ void finish_as_blocks(NestBuilder &builder) {
     for (const int axis : builder.request.stage.free_axes) builder.finish(axis, GpuBlock);
 }
 
+double wanted_blocks(const NestBuilder &builder) {
+    return 8 * builder.request.hardware.gpu.multiprocessors;
+}
+
 /// A block's threads take neighbouring steps of the first RVar.
 void spread(NestBuilder &builder, int threads) {
     const NestRequest &request = builder.request;
@@ -31,22 +35,24 @@ void spread(NestBuilder &builder, int threads) {
     const bool is_wide = nest.method != Spread;
     nest.across = axes[0];
     nest.lanes = request.choice.knobs[Lanes];
+    if (request.setting == Setting::GpuRoot) threads = fitted_threads(threads, builder.left(axes[0]) / nest.lanes);
     nest.is_feasible &= threads >= plan::warp_size && nest.lanes * threads <= 2 * builder.left(axes[0]) &&
                         (request.setting == Setting::GpuRoot || !is_wide);
     builder.take(axes[0], nest.lanes, Vectorized, 'v');
     const size_t position = nest.loops.size();
     builder.take(axes[0], threads, GpuThread, 't');
     if (!nest.is_feasible) return;
-    for (const int axis : axes) {
-        if (axis != axes.back() || !is_wide)
-            builder.finish(axis);
-        else if (axes.size() == 1)
-            builder.take(axis, int(std::min<double>(steps_in_block, builder.left(axis))), Serial, 'i');
-    }
+    llvm::ArrayRef<int> shared_out = llvm::ArrayRef(axes).take_back(is_wide);
+    if (is_wide && axes.size() == 1)
+        builder.take(axes[0], int(std::min<double>(steps_in_block, builder.left(axes[0]))), Serial, 'i');
+    else if (is_wide && builder.left(axes.back()) < request.hardware.gpu.multiprocessors)
+        shared_out = builder.add_rvars_in_parts(wanted_blocks(builder));
+    else
+        for (const int axis : llvm::drop_end(axes, is_wide)) builder.finish(axis);
     // Each thread goes through all its steps before any are merged.
     std::rotate(nest.loops.begin() + position, nest.loops.begin() + position + 1, nest.loops.end());
     if (request.setting != Setting::GpuRoot) return;
-    builder.finish(axes.back(), GpuBlock);
+    for (const int axis : shared_out) builder.finish(axis, GpuBlock);
     finish_as_blocks(builder);
 }
 
@@ -109,6 +115,19 @@ void add_root_threads(NestBuilder &builder) {
     if (nest.period > 1) nest.is_feasible &= width * nest.lanes % nest.period == 0;
 }
 
+/// For a few long sums side by side: each thread has one, and each block a part of them all.
+void add_parts(NestBuilder &builder) {
+    const NestRequest &request = builder.request;
+    double blocks = 1.0 / (request.choice.knobs[TileWidth] * request.choice.knobs[TileHeight]);
+    for (const int axis : request.stage.free_axes) blocks *= builder.left(axis);
+    const double parts = wanted_blocks(builder) / std::ceil(blocks);
+    builder.nest.is_feasible &= request.setting == Setting::GpuRoot && parts >= 2;
+    const llvm::ArrayRef<int> shared_out = builder.add_rvars_in_parts(std::max(parts, 1.0));
+    add_root_threads(builder);
+    for (const int axis : shared_out) builder.finish(axis, GpuBlock);
+    finish_as_blocks(builder);
+}
+
 /// A producer's tile is a little larger than its consumer's, and the block grows to fit its width.
 void add_block_threads(NestBuilder &builder) {
     const auto [width, height] = builder.request.host_threads;
@@ -151,7 +170,8 @@ void shape_for_gpu(NestBuilder &builder) {
     if (nest.method == Spread || nest.method == SpreadWide)
         return spread(builder, is_root ? knobs[TileWidth] * knobs[TileHeight] : request.host_threads[0]);
 
-    builder.add_patch(knobs[ScalarUpdates] && request.stage.source->definition > 0 ? 1 : knobs[Lanes]);
+    builder.add_patch(lanes_of(request.stage, request.choice));
+    if (nest.method == Parts) return add_parts(builder);
     if (nest.method == Accumulate) builder.add_rvars();
     if (knobs[OthersInside])
         for (const int axis : builder.others) builder.finish(axis);

@@ -20,6 +20,8 @@ Values methods_for(const Space &space, const Node &node) {
     if (!any_stage(node, [](const Stage &stage) { return !stage.ordered_axes.empty(); })) return {};
     Values methods{Accumulate, Sweep};
     if (any_stage(node, [](const Stage &stage) { return stage.is_total; })) methods.append({Spread, SpreadWide});
+    if (any_stage(node, [](const Stage &stage) { return stage.is_total && !stage.free_axes.empty(); }))
+        methods.push_back(Parts);
     if (any_stage(node, [](const Stage &stage) { return stage.is_histogram; })) methods.push_back(Bins);
     if (space.has_gpu() && any_stage(node, [](const Stage &stage) { return stage.factor_bytes > 0; }))
         methods.push_back(Matrix);
@@ -74,7 +76,14 @@ Values values_of(Knob knob, const Structure &structure, int func) {
     case Phases: return when(node.starts_fixed && structure.body(func, 0).periods != std::array{1, 1}, {0, 1});
     case Vectors: return {1, 2, 3, 4};
     case Rows: return when(dimensions > 1, {1, 2, 3, 4, 5, 6, 8});
-    case ScalarUpdates: return when(node.stages.size() > 1, {0, 1});
+    case RowAxis: {
+        const auto wide = llvm::count_if(node.whole, [](const Span &span) { return span.extent() > widest_channel; });
+        return when(wide > 2 && !space.has_gpu(), wide > 3 ? Values{0, 1, 2} : Values{0, 1});
+    }
+    case ScalarUpdates:
+        if (node.stages.size() > 2 && !space.has_gpu() && any_stage(node, std::mem_fn(&Stage::steps_along_rows)))
+            return {NoUpdates, AllUpdates, RowScans};
+        return when(node.stages.size() > 1, {NoUpdates, AllUpdates});
     case OthersInside: return when(dimensions > 2 || (dimensions == 2 && has_channels), {0, 1});
     case TileWidth:
         return when(is_root, space.has_gpu() ? Values{4, 8, 12, 16, 24, 28, 32, 56, 60, 64, 128}

@@ -10,8 +10,8 @@ using enum ir::LoopKind;
 
 namespace {
 
-constexpr int widest_channel = 4;   ///< A first dimension this narrow holds colours, and is no place for vectors.
 constexpr int most_interleaved = 4; ///< Vectors, by a store.
+constexpr int most_stored_steps = 4;
 constexpr int most_copies = 64, most_unrolled_nodes = 6000, most_unrolled_steps = 16, most_nodes_in_steps = 600;
 
 int copies_in(const Nest &nest) {
@@ -46,11 +46,25 @@ Box Nest::box_inside(int position, const Box &whole) const {
     return box;
 }
 
+double Nest::patch_extent(int axis) const {
+    double extent = 1;
+    for (const Loop &loop : loops)
+        if (loop.axis == axis && !loop.is_rolled()) extent *= loop.trips;
+    return extent;
+}
+
 double Nest::trips_of(ir::LoopKind kind) const {
     double trips = 1;
     for (const Loop &loop : loops)
         if (loop.kind == kind) trips *= loop.trips;
     return trips;
+}
+
+double Nest::partial_results() const {
+    double count = 1;
+    for (const Loop &loop : loops)
+        if (loop.axis >= first_rvar && (loop.kind == Parallel || loop.kind == GpuBlock)) count *= loop.trips;
+    return count;
 }
 
 std::array<int, 2> Nest::threads() const {
@@ -66,13 +80,14 @@ NestBuilder::NestBuilder(const NestRequest &request) : request(request) {
     for (const auto &axes : {stage.free_axes, stage.ordered_axes})
         for (const int axis : axes) left_[axis] = request.box[axis].extent();
     const Box whole{request.node.whole, stage.domain};
+    int passed = 0;
     for (const int axis : stage.free_axes) {
         const bool is_first = axis == stage.free_axes[0] && stage.free_axes.size() > 1;
         const bool is_wide =
             whole[axis].extent() > std::max(widest_channel, is_first ? request.choice.knobs[Channels] : 0);
         if (is_wide && nest.across < 0)
             nest.across = axis;
-        else if (is_wide && nest.down < 0)
+        else if (is_wide && nest.down < 0 && passed++ == request.choice.knobs[RowAxis])
             nest.down = axis;
         else
             others.push_back(axis);
@@ -133,7 +148,10 @@ void NestBuilder::add_patch(int lanes) {
     const auto &knobs = request.choice.knobs;
     if (knobs[Phases] && request.node.starts_fixed && request.stage.domain.empty()) add_phases();
     const size_t phases = nest.loops.size();
-    while (lanes > 1 && lanes >= 2 * left(nest.across)) lanes /= 2;
+    // A CPU's patch that is wider than a region of unknown size takes the slow path, with masks.
+    const bool must_fit = request.setting < Setting::GpuRoot && nest.across >= 0 && !request.box[nest.across].is_steady;
+    while (lanes > 1 && (must_fit ? lanes > left(nest.across) : lanes >= 2 * left(nest.across))) lanes /= 2;
+    const double room = must_fit ? std::floor(left(nest.across) / lanes) : far;
     nest.lanes = lanes = nest.period > 1 ? std::gcd(lanes, nest.period) : lanes;
     take(nest.across, lanes, Vectorized, 'v');
     if (phases > 0 && lanes > 1) std::rotate(nest.loops.begin(), nest.loops.end() - 1, nest.loops.end());
@@ -143,7 +161,7 @@ void NestBuilder::add_patch(int lanes) {
 
     for (const int axis : others)
         if (left(axis) <= knobs[Channels]) unroll(axis, int(left(axis)));
-    unroll(nest.across, int(std::min<double>(vectors, left(nest.across))));
+    unroll(nest.across, int(std::min({double(vectors), room, left(nest.across)})));
     unroll(nest.down, int(std::min<double>(knobs[Rows], left(nest.down))));
     const int copies = copies_in(nest);
     nest.is_feasible &= copies == 1 || (copies <= most_copies && copies * request.body.size <= most_unrolled_nodes);
@@ -170,6 +188,9 @@ void NestBuilder::add_rvars() {
                           steps * copies_in(nest) * request.body.size <= most_nodes_in_steps;
     if (is_short) finish(axes[0], Unrolled);
     int room = nest.method == Accumulate ? request.choice.knobs[Steps] : 0;
+    // Steps that each store to a place of their own gain little more, and LLVM orders long runs of them badly.
+    if (request.setting < Setting::GpuRoot && !llvm::all_of(request.stage.source->is_pure, std::identity()))
+        room = std::min(room, most_stored_steps);
     while (room > 1 && double(room) * copies_in(nest) * request.body.size > most_unrolled_nodes) room /= 2;
     for (const int axis : axes) {
         const int count = int(std::min<double>(room, left(axis)));
@@ -177,6 +198,16 @@ void NestBuilder::add_rvars() {
         room = is_done(axis) ? room / std::max(count, 1) : 0;
         finish(axis);
     }
+}
+
+llvm::ArrayRef<int> NestBuilder::add_rvars_in_parts(double parts) {
+    const llvm::ArrayRef<int> axes = request.stage.ordered_axes;
+    size_t first = axes.size() - 1;
+    for (; first > 0 && 2 * left(axes[first]) < parts && !is_done(axes[first - 1]); first--) parts /= left(axes[first]);
+    for (const int axis : axes.take_front(first)) finish(axis);
+    take(axes[first], int(std::ceil(left(axes[first]) / parts)), Serial, 'i');
+    nest.is_feasible &= !is_done(axes[first]);
+    return axes.drop_front(first);
 }
 
 int NestBuilder::even_part(int axis, double wanted) const {
@@ -188,9 +219,8 @@ Nest make_nest(const NestRequest &request) {
     NestBuilder builder(request);
     const bool is_on_gpu = request.setting >= Setting::GpuRoot;
     if (request.setting == Setting::Patch) {
-        const bool is_scalar = request.choice.knobs[ScalarUpdates] && request.stage.source->definition > 0;
         builder.nest.is_feasible = builder.nest.method == Accumulate;
-        builder.add_whole_patch(is_scalar ? 1 : request.choice.knobs[Lanes]);
+        builder.add_whole_patch(lanes_of(request.stage, request.choice));
         builder.add_rvars();
         builder.mark(Site::Point);
     } else {

@@ -33,11 +33,16 @@ struct Nest {
     bool is_feasible = true;
 
     int at(Site site) const { return sites[size_t(site)]; }
+    Across direction() const { return {across, period, period > 1 ? lanes : 1}; }
     /// How often the body of the loop at `position` runs, lanes and unrolled copies left out.
     double runs_of(int position) const;
     /// The points that the loops inside `position` cover.
     Box box_inside(int position, const Box &whole) const;
+    /// The vector lanes and unrolled points along an axis.
+    double patch_extent(int axis) const;
     double trips_of(ir::LoopKind kind) const;
+    /// How many tasks or blocks each have a result of their own for one element.
+    double partial_results() const;
     /// The extents of its two thread loops.
     std::array<int, 2> threads() const;
 };
@@ -85,6 +90,8 @@ public:
     /// A patch that is the whole box.
     void add_whole_patch(int lanes);
     void add_rvars();
+    /// The RVars' serial loops, which leave about `parts` iterations in the last of them. Returns those RVars.
+    llvm::ArrayRef<int> add_rvars_in_parts(double parts);
     /// The size of the equal parts, of about `wanted`, that what is left of the axis divides into.
     int even_part(int axis, double wanted) const;
 

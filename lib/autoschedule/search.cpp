@@ -13,6 +13,7 @@ namespace {
 constexpr int64_t budget = 9'000'000, work_of_func = 1, work_of_member = 30, work_of_node = 3;
 constexpr int most_passes = 4;
 constexpr double least_gain = 0.9998; ///< A change must pay for the longer schedule.
+constexpr double clear_gain = 0.9;    ///< A smaller one, between unlike designs, is within the model's error.
 
 /// Mixes the same way in every process, as LLVM's hashes do not.
 void mix(uint64_t &hash, int64_t value) {
@@ -165,11 +166,29 @@ bool Search::improve_placement(Design &design, double &cost, int func) {
     return has_improved;
 }
 
+/// A taller patch pays only once the producers in its row are as tall.
+bool Search::improve_rows(Design &design, double &cost, int root) {
+    const Spot row{root, 0, Site::Row};
+    const Design start = design;
+    if (llvm::none_of(start, [&](const Choice &choice) { return choice.spot == row; })) return false;
+    for (const int rows : values_of(Rows, Structure(space_, design), root)) {
+        Design tried = start;
+        for (const auto [func, choice] : llvm::enumerate(tried))
+            if (int(func) == root || (choice.spot == row && !space_.graph.nodes[func].is_mere_read()))
+                choice.knobs[Rows] = rows;
+        double tried_cost = cost_of(tried);
+        turn(tried, tried_cost, root, Lanes);
+        if (is_cheaper(tried_cost, cost)) std::tie(design, cost) = std::pair(std::move(tried), tried_cost);
+    }
+    return design != start;
+}
+
 /// Changes that no single step would find.
 bool Search::improve_group(Design &design, double &cost, int root) {
     bool has_improved = turn(design, cost, root, {TileWidth, TileHeight, OthersInside});
     has_improved |= turn(design, cost, root, {Vectors, Rows, Channels});
     has_improved |= turn(design, cost, root, {Lanes, Channels, Phases});
+    has_improved |= improve_rows(design, cost, root);
     for (const Site site : {Site::Row, Site::Tile}) {
         Design tried = design;
         for (Choice &choice : tried)
@@ -198,7 +217,7 @@ bool Search::improve_accumulator(Design &design, double &cost, int func) {
             if (structure.group[producer] == structure.group[func] && tried[producer].place == Place::Nested)
                 tried[producer] = usual_choice(space_, producer);
         double tried_cost = cost_of(tried);
-        turn(tried, tried_cost, spot.func, {Vectors, Rows});
+        turn(tried, tried_cost, spot.func, {Vectors, Rows, RowAxis});
         for (int producer = func; producer-- > 0 && !is_spent();)
             if (structure.group[producer] == structure.group[func]) improve_placement(tried, tried_cost, producer);
         tried_cost = polish(tried, {func, spot.func});
@@ -214,9 +233,29 @@ void Search::restart() {
     bodies_work_at_start_ = space_.bodies.work();
 }
 
+/// Each Func as far out as it can be, short of the root. Consumers that share a producer start together there, which
+/// no single step from the root would bring about.
+Design Search::fused_design() {
+    Design design = usual_design(space_);
+    for (int func = int(design.size()); func-- > 0 && !is_spent();) {
+        if (design[func].place != Place::Root) continue;
+        const std::vector<Design> others = other_placements(design, func);
+        if (others.empty() || others.back()[func].place != Place::Nested) continue;
+        if (Design tried = others.back(); std::isfinite(cost_of(tried))) design = std::move(tried);
+    }
+    return design;
+}
+
 Design Search::run() {
     restart();
-    Design design = usual_design(space_);
+    Design design = descend(usual_design(space_));
+    // A GPU's shared memory seldom holds a whole pipeline.
+    if (space_.has_gpu() || is_spent()) return design;
+    Design fused = descend(fused_design());
+    return cost_of(fused) < clear_gain * cost_of(design) ? fused : design;
+}
+
+Design Search::descend(Design design) {
     const int count = int(design.size());
 
     // Cheap steps come first, so that a pipeline too large for the budget still gets a fair schedule.

@@ -30,8 +30,11 @@ private:
     std::vector<uint64_t> group_keys(const Structure &structure) const;
     bool turn(Design &design, double &cost, int func, llvm::ArrayRef<Knob> knobs);
     bool improve_placement(Design &design, double &cost, int func);
+    bool improve_rows(Design &design, double &cost, int root);
     bool improve_group(Design &design, double &cost, int root);
     bool improve_accumulator(Design &design, double &cost, int func);
+    Design fused_design();
+    Design descend(Design design);
     bool is_spent() const;
 
     const Space &space_;

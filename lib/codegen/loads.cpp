@@ -160,6 +160,7 @@ Value *load_vector(Context &cx, const ir::Buffer *buffer, Expr offset, Value *ma
     Builder &b = cx.b;
     const int lanes = cx.shape.lanes;
     if (auto *fixed = llvm::dyn_cast_or_null<llvm::Constant>(mask); fixed && fixed->isAllOnesValue()) mask = nullptr;
+    if (buffer->needs_no_masks) mask = nullptr;
     if (!mask && !b.traits.gpu) {
         if (const std::optional<ClampedRamp> ramp = as_clamped_ramp(cx, offset)) return load_clamped(cx, buffer, *ramp);
     }

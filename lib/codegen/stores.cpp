@@ -113,12 +113,18 @@ struct PreparedWrite {
     std::optional<Address> address;
     std::optional<LaneGroups> groups;
     Scattered scattered{};
+    Value *mask = nullptr;
 };
 
 PreparedWrite prepare(Context &cx, const ir::Write &write, Value *mask) {
     const bool is_vector = cx.is_vector(write.offset) || cx.is_vector(write.value);
     PreparedWrite prepared{write.buffer, compute_partial_sum(cx, write)};
     if (!prepared.value) prepared.value = evaluate(cx, write.value, {.broadcast = is_vector});
+    if (is_vector && mask && write.buffer->needs_no_masks) {
+        Value *old = evaluate(cx, ir::load(write.buffer, write.offset), {.broadcast = true});
+        prepared.value = cx.b.CreateSelect(std::exchange(mask, nullptr), prepared.value, old);
+    }
+    prepared.mask = mask;
     if (write.buffer->type.is_bool()) prepared.value = cx.b.resize(prepared.value, 8, false);
     if (!is_vector) {
         prepared.address = address_of(cx, write.buffer, write.offset);
@@ -147,13 +153,12 @@ void flush_stores(Context &cx, const ir::Buffer *buffer) {
 }
 
 void emit_store(Context &cx, const ir::Store &store) {
-    Value *mask = cx.current_mask();
-    Value *varying_mask = llvm::isa_and_nonnull<llvm::Constant>(mask) ? nullptr : mask;
     llvm::SmallVector<PreparedWrite, 2> writes;
-    for (const ir::Write &write : store.writes) writes.push_back(prepare(cx, write, mask));
+    for (const ir::Write &write : store.writes) writes.push_back(prepare(cx, write, cx.current_mask()));
 
     for (const PreparedWrite &write : writes) {
         if (write.groups) {
+            Value *varying_mask = llvm::isa_and_nonnull<llvm::Constant>(write.mask) ? nullptr : write.mask;
             for (const LaneGroup &group : *write.groups)
                 store_group(cx, write.buffer, group, write.value, varying_mask);
         } else {
@@ -161,7 +166,7 @@ void emit_store(Context &cx, const ir::Store &store) {
             if (write.address) {
                 store_if(cx.b, write.buffer, *write.address, write.value);
             } else {
-                scatter(cx.b, write.buffer, write.scattered, write.value, mask);
+                scatter(cx.b, write.buffer, write.scattered, write.value, write.mask);
             }
         }
     }

@@ -77,6 +77,8 @@ struct Buffer {
     bool is_staged = false;
     /// Device: blocks of one launch write its words atomically, and a load waits until its word is not 0.
     bool is_mailbox = false;
+    /// Stack: lanes that are masked off reach it too, and store what was there. It can then stay in registers.
+    bool needs_no_masks = false;
     int alignment = 1;   ///< In bytes, of offset 0. For an Argument, on the device; on the host, the type's.
     int stack_bytes = 0; ///< Heap: if it turns out to need no more than this, it goes on the stack instead.
     Expr shared_offset;  ///< Shared: where it starts in the block's shared memory, in bytes.

@@ -69,6 +69,10 @@ Cells::Cells(const std::string &name, const Partial &like, Memory memory, Expr c
     }
 }
 
+void Cells::do_without_masks() {
+    for (Buffer *buffer : buffers_) buffer->needs_no_masks = true;
+}
+
 Partial Cells::load(Expr offset) const {
     Partial value;
     for (const Buffer *buffer : buffers_) value.push_back(ir::load(buffer, offset));

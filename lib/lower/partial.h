@@ -35,12 +35,15 @@ public:
     Cells(const std::string &name, const Partial &like, ir::Memory memory, ir::Expr count,
           bool only_total_matters = false);
 
+    /// For cells that every lane may reach, masked off or not, and that have all been given a value.
+    void do_without_masks();
+
     Partial load(ir::Expr offset) const;
     ir::Stmt store(ir::Expr offset, const Partial &value) const;
     ir::Stmt allocate(ir::Stmt body) const;
 
 private:
-    std::vector<const ir::Buffer *> buffers_;
+    std::vector<ir::Buffer *> buffers_;
     ir::Expr count_;
 };
 

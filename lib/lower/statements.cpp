@@ -3,6 +3,7 @@
 #include "arith/build.h"
 #include "arith/prover.h"
 #include "gpu/launch.h"
+#include "lower/hold_patch.h"
 #include "lower/matrix_product.h"
 #include "lower/pipeline.h"
 #include "lower/prefetch.h"
@@ -162,6 +163,7 @@ Stmt StatementBuilder::build_nest(const Nest &nest) {
     if (nest.scan) return scan(*this, nest, loops);
     if (nest.matrix_tile) return matrix_product(*this, nest, loops);
     if (nest.regrouping) return regroup(*this, nest, loops);
+    if (Stmt held = hold_patch(*this, nest, loops)) return held;
     Stmt point =
         nest.stage->external ? call_extern_stage(plan, storage, nest) : build_point(nest, needs_atomics(nest, loops));
     return wrap(loops, point, nest.loops.back()->kernel, *nest.stage);

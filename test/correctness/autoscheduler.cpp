@@ -9,8 +9,15 @@ namespace {
 
 const Region large = {{0, 2000}, {0, 1500}};
 
+/// Decisions depend on the processor, so they are checked for each of these, whichever runs the test.
+Target on_each_processor(const Target &target) {
+    Target named(GENERATE(as<std::string>{}, "x86-64-linux-avx2", "x86-64-linux-avx512_skylake", "arm-64-linux"));
+    named.set_feature(Target::StrictFloat, target.has_feature(Target::StrictFloat));
+    return named;
+}
+
 std::string autoschedule(const Pipeline &pipeline, const Target &target) {
-    return pipeline.apply_autoscheduler(target).schedule_source;
+    return pipeline.apply_autoscheduler(target.has_gpu_feature() ? target : on_each_processor(target)).schedule_source;
 }
 
 struct Blur {
@@ -131,6 +138,70 @@ TEST_CASE("the autoscheduler shares out a long reduction") {
         in.set(noise(Int(32), {{0, size}}));
         verify(total, target, {});
     }
+}
+
+TEST_CASE("the autoscheduler shares out a few long sums, though their last RVar is short") {
+    const Target target = each_target();
+    const int columns = GENERATE(1, 64);
+    ImageParam in(Int(32), 4, "in");
+    const RDom r(0, in.dim(1).extent(), 0, in.dim(2).extent(), 0, 3);
+    Func totals("totals");
+    totals(x) += in(x, r.x, r.y, r.z);
+    totals.bound(x, 0, columns);
+    in.set_estimates({{0, columns}, {0, 1000}, {0, 1000}, {0, 3}});
+    const std::string source = autoschedule(totals, target);
+    INFO(source);
+    CHECK(has_match(source, R"((parallel|gpu_blocks)\(ry)"));
+    for (const int rows : {1, 37}) {
+        in.set(noise(Int(32), {{0, columns}, {0, 5}, {0, rows}, {0, 3}}));
+        verify(totals, target, {{0, columns}});
+    }
+}
+
+TEST_CASE("the autoscheduler shares out a histogram of each channel") {
+    ImageParam in(UInt(8), 3, "in");
+    const RDom r(0, in.width(), 0, in.height());
+    Func counts("counts");
+    counts(x, z) = 0;
+    counts(cast<int>(in(r.x, r.y, z)), z) += 1;
+    in.set_estimates({{0, 8000}, {0, 6000}, {0, 3}});
+    counts.set_estimates({{0, 256}, {0, 3}});
+    CHECK(has_match(autoschedule(counts, host()), "rfactor"));
+    const Buffer<uint8_t> picture = noise(UInt(8), {{0, 33}, {0, 207}, {0, 3}});
+    in.set(picture);
+    std::vector<int> expected(768);
+    picture.for_each_element([&](int i, int j, int c) { expected[256 * c + picture(i, j, c)]++; });
+    const Buffer<int> found = counts.realize({256, 3}, host());
+    CHECK(std::vector(found.data(), found.data() + 768) == expected);
+}
+
+TEST_CASE("the autoscheduler gives vectors to a scan down columns, and none to one along rows") {
+    ImageParam in(Int(32), 2, "in");
+    const RDom across(1, in.width() - 1), down(1, in.height() - 1);
+    Func table("table");
+    table(x, y) = in(x, y);
+    table(across, y) += table(across - 1, y);
+    table(x, down) += table(x, down - 1);
+    in.set_estimates(large);
+    table.set_estimates(large);
+    const std::string source = autoschedule(table, host());
+    INFO(source);
+    CHECK_FALSE(has_match(source, R"(update\(0\)[^;]*vectorize)"));
+    CHECK(has_match(source, R"(update\(1\)[^;]*vectorize)"));
+    in.set(noise(Int(32), {{0, 137}, {0, 9}}));
+    verify(table, host(), {{0, 137}, {0, 9}});
+}
+
+TEST_CASE("the autoscheduler's vectors fit the estimates, so that those take the fast variant") {
+    const int side = GENERATE(7, 28, 56);
+    ImageParam in(Float(32), 3, "in");
+    const RDom r(0, 3, 0, 3);
+    Func out("out");
+    out(x, y, z) = maximum(in(2 * x + r.x, 2 * y + r.y, z));
+    out.set_estimates({{0, side}, {0, side}, {0, 64}});
+    autoschedule(out, host());
+    in.set(noise(Float(32), {{0, 2 * side + 1}, {0, 2 * side + 1}, {0, 64}}));
+    CHECK(verify(out, host(), {{0, side}, {0, side}, {0, 64}}).was_fast());
 }
 
 TEST_CASE("under strict_float the autoscheduler keeps a float sum in order") {
@@ -280,7 +351,7 @@ TEST_CASE("a missing estimate is named") {
 }
 
 TEST_CASE("the autoscheduler takes Halide's names, and refuses others") {
-    const std::string own = autoschedule(Blur().out, host());
+    const std::string own = Pipeline(Blur().out).apply_autoscheduler(host()).schedule_source;
     for (const char *name : {"Adams2019", "Anderson2021", "Li2018", "Mullapudi2016"}) {
         load_plugin("autoschedule_" + std::string(name));
         CHECK(Pipeline(Blur().out).apply_autoscheduler(host(), {name, {{"parallelism", "16"}}}).schedule_source == own);
