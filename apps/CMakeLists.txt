@@ -1,5 +1,5 @@
 # The apps see only what users see: the public headers and the shared library.
-file(GLOB app_sources CONFIGURE_DEPENDS *.cpp common/*.cpp further/*.cpp kernels/*.cpp)
+file(GLOB app_sources CONFIGURE_DEPENDS *.cpp common/*.cpp further/*.cpp held_out/*.cpp kernels/*.cpp)
 add_library(heddle_apps STATIC ${app_sources})
 target_include_directories(heddle_apps PUBLIC
     ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/halide)

@@ -135,10 +135,22 @@ inline std::vector<Workload> further_workloads() {
             yuv_to_rgb(), optical_flow(),  deconvolve(), undistort(),      perceptron()};
 }
 
+Workload ssim();
+Workload hog();
+Workload backproject();
+Workload lattice_flow();
+Workload column_fft();
+
+/// The autoscheduler's fair test. One that its cost model is adjusted on must move to further_workloads().
+inline std::vector<Workload> held_out_workloads() {
+    return {ssim(), hog(), backproject(), lattice_flow(), column_fft()};
+}
+
 /// Those that are also timed with the autoscheduler's schedules.
 inline std::vector<Workload> automatic_workloads() {
     std::vector<Workload> all = portable_workloads();
     for (const Workload &further : further_workloads()) all.push_back(further);
+    for (const Workload &held_out : held_out_workloads()) all.push_back(held_out);
     return all;
 }
 

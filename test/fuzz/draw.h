@@ -12,7 +12,7 @@ namespace heddle::fuzz {
 inline constexpr std::array optional_features{"half",          "lanes",  "store_in",   "in",       "rfactor",
                                               "align_storage", "atomic", "reductions", "sizes",    "specialize",
                                               "compute_with",  "async",  "memoize",    "prefetch", "scan",
-                                              "tensor_core",   "ring"};
+                                              "tensor_core",   "ring",   "patch"};
 
 struct DrawOptions {
     bool gpu = false;

@@ -8,6 +8,7 @@ namespace heddle::fuzz {
 /// Each leaves `c.runs` empty.
 void draw_scan(Random &random, const DrawOptions &options, Case &c);
 void draw_product(Random &random, const DrawOptions &options, Case &c);
+void draw_patch(Random &random, const DrawOptions &options, Case &c);
 void draw_ring(Random &random, const DrawOptions &options, Case &c);
 
 inline Term variable(Form form, int dimension) {

@@ -33,6 +33,10 @@ TEST_CASE("fuzzed GPU schedules agree with the evaluator on the emulator") {
     require_clean({.first_seed = 1000, .count = 40, .target = "host-cuda-emulate", .most_shrunk = 1});
 }
 
+TEST_CASE("fuzzed patches agree with the evaluator") {
+    require_clean({.count = 12, .target = "host", .features = {"patch"}, .most_shrunk = 1});
+}
+
 TEST_CASE("fuzzed scans, products and rings agree with the evaluator") {
     require_clean({.count = 12, .target = "host", .features = {"scan"}, .most_shrunk = 1});
     require_clean({.count = 9,

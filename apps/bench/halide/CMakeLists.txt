@@ -15,7 +15,7 @@ include_directories(${apps})
 include_directories(SYSTEM ${HALIDE_WHEEL}/include)
 add_link_options(-fuse-ld=lld)
 
-file(GLOB app_sources CONFIGURE_DEPENDS ${apps}/*.cpp ${apps}/further/*.cpp)
+file(GLOB app_sources CONFIGURE_DEPENDS ${apps}/*.cpp ${apps}/further/*.cpp ${apps}/held_out/*.cpp)
 add_library(apps OBJECT ${app_sources})
 target_link_libraries(apps PUBLIC ${HALIDE_LIBRARY})
 target_precompile_headers(apps PRIVATE <Halide.h>)
