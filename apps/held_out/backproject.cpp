@@ -48,7 +48,7 @@ struct Backproject : Generator<Backproject> {
         }
         const int lanes = natural_vector_size<float>();
         filtered.compute_root().vectorize(x, lanes);
-        filtered.update().vectorize(x, 2 * lanes).parallel(a, 8);
+        filtered.update().vectorize(x, 2 * lanes, TailStrategy::GuardWithIf).parallel(a);
         output.split(y, y, yi, 8).parallel(y).vectorize(x, lanes);
         // One angle's row stays in the cache while a strip passes.
         total.compute_at(output, y).vectorize(x, lanes).update().reorder(x, y, angle).vectorize(x, 4 * lanes);

@@ -55,10 +55,10 @@ struct Hog : Generator<Hog> {
         const int lanes = natural_vector_size<float>();
         output.split(y, y, yi, 16).parallel(y).vectorize(b);
         scale.compute_at(output, yi).vectorize(x, lanes);
-        energy.store_at(output, y).compute_at(output, yi).update().unroll(each);
+        energy.compute_at(output, y).update().unroll(each);
         // Neighbouring cells take turns, so that no vote waits for the one before.
-        cells.store_at(output, y).compute_at(output, yi).vectorize(b);
-        cells.update().split(x, x, xi, 4).reorder(xi, r.x, x, r.y, y).unroll(xi).unroll(r.x);
+        cells.compute_at(output, y).vectorize(b);
+        cells.update().split(x, x, xi, 4, TailStrategy::GuardWithIf).reorder(xi, r.x, x, r.y, y).unroll(xi).unroll(r.x);
         gradient.compute_at(cells, r.y).vectorize(x, 2 * lanes);
     }
 };

@@ -133,18 +133,35 @@ void load_masked_window(Context &cx, const ir::Buffer *buffer, const Window &win
     }
 }
 
+/// Under a mask, the clamp closes in on the first and last lanes that are set, whose elements surely exist.
+Value *load_between_set_lanes(Builder &b, const ir::Buffer *buffer, Value *start, Value *low, Value *high, int step,
+                              Value *mask) {
+    return b.guarded(b.any(mask), [&] {
+        Value *bits = b.mask_bits(mask);
+        auto zeros = [&](llvm::Intrinsic::ID count) {
+            return b.CreateZExtOrTrunc(b.CreateBinaryIntrinsic(count, bits, b.getTrue()), b.getInt64Ty());
+        };
+        auto clamped = [&](Value *lane) { return b.minimum(b.maximum(low, b.CreateMul(lane, b.getInt64(step))), high); };
+        Value *first = clamped(zeros(llvm::Intrinsic::cttz));
+        Value *top = b.getInt64(bits->getType()->getIntegerBitWidth() - 1);
+        Value *last = clamped(b.CreateSub(top, zeros(llvm::Intrinsic::ctlz)));
+        return clamped_load(b, buffer, start, first, last, step, lanes_of(mask));
+    });
+}
+
 /// Even at an image's edge most vectors are not clamped, and those are loaded directly.
-Value *load_clamped(Context &cx, const ir::Buffer *buffer, const ClampedRamp &ramp) {
+Value *load_clamped(Context &cx, const ir::Buffer *buffer, const ClampedRamp &ramp, Value *mask) {
     Builder &b = cx.b;
     const int lanes = cx.shape.lanes, step = static_cast<int>(ramp.step);
     Expr unclamped = cx.arena.boolean(true);
     if (ramp.low) unclamped = ir::le(ramp.low, ramp.start);
     if (ramp.high) unclamped = ir::both(unclamped, ir::le(ramp.start + ramp.step * (lanes - 1), ramp.high));
-    Value *is_direct = evaluate(cx, unclamped);
     Value *low = ramp.low ? evaluate(cx, ramp.low - ramp.start) : b.getInt64(0);
     Value *high = ramp.high ? evaluate(cx, ramp.high - ramp.start) : b.getInt64(INT64_MAX);
     const Address start = address_of(cx, buffer, ramp.base + ramp.start);
+    if (mask) return load_between_set_lanes(b, buffer, start.pointer, low, high, step, mask);
 
+    Value *is_direct = evaluate(cx, unclamped);
     llvm::SmallVector<Element, 32> elements;
     for (int lane = 0; lane < lanes; lane++) elements.push_back({lane, ramp.step * lane});
     auto direct = [&] {
@@ -161,8 +178,8 @@ Value *load_vector(Context &cx, const ir::Buffer *buffer, Expr offset, Value *ma
     const int lanes = cx.shape.lanes;
     if (auto *fixed = llvm::dyn_cast_or_null<llvm::Constant>(mask); fixed && fixed->isAllOnesValue()) mask = nullptr;
     if (buffer->needs_no_masks) mask = nullptr;
-    if (!mask && !b.traits.gpu) {
-        if (const std::optional<ClampedRamp> ramp = as_clamped_ramp(cx, offset)) return load_clamped(cx, buffer, *ramp);
+    if (!b.traits.gpu) {
+        if (const auto ramp = as_clamped_ramp(cx, offset)) return load_clamped(cx, buffer, *ramp, mask);
     }
 
     if (std::optional<LaneGroups> groups = group_lanes(cx, offset, mask)) {

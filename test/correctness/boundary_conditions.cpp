@@ -1,5 +1,6 @@
 // Boundary conditions.
 #include "correctness/checks.h"
+#include "correctness/instruction_sets.h"
 
 namespace heddle::test {
 namespace {
@@ -46,6 +47,29 @@ TEST_CASE("boundary conditions read nothing outside an input of any size") {
             in.set(data.buffer());
             verify(pipeline, target, {{-9, 35}, {-4, 11}});
         }
+    }
+}
+
+TEST_CASE("a clamped vector under a mask reads only what its set lanes need, and gathers nothing") {
+    const Target target = GENERATE(from_range(instruction_sets()));
+    const Type type = GENERATE(UInt(8), Int(32));
+    const int step = GENERATE(1, 2);
+    ImageParam in(type, 1, "in");
+    Param<int> limit("limit", 1000);
+    RDom r(0, 40);
+    r.where(r >= 3);
+    Func out("out");
+    // The clamp may reach far past the input, which ends at a guard page.
+    out(x) = in(clamp(step * x - 2, 0, limit));
+    out(r) += in(clamp(step * r - 9, 0, limit));
+    out.vectorize(x, 16, TailStrategy::GuardWithIf).update().vectorize(r, 16);
+    const GuardedBuffer data(type, dense(Box{{0, 42 * step - 1}}), Against::End);
+    fill_with_noise(data.buffer());
+    in.set(data.buffer());
+    for (const int high : {1000, 36, 0}) {
+        limit.set(high);
+        const Verified run = verify(out, target, {{0, 43}});
+        if (high == 0) CHECK_FALSE(has_match(run.assembly(), "gather"));
     }
 }
 

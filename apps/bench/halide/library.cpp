@@ -3,6 +3,13 @@
 #include <HalideRuntime.h>
 #include <HalideRuntimeCuda.h>
 
+#include <cstdio>
+
+/// Halide's own handler aborts, which loses its message.
+[[gnu::constructor]] static void report_errors() {
+    halide_set_error_handler([](void *, const char *message) { std::fprintf(stderr, "Halide: %s\n", message); });
+}
+
 void peer_use_cuda_context(void *context) {
     static void *shared;
     shared = context;
