@@ -141,7 +141,9 @@ Value *load_between_set_lanes(Builder &b, const ir::Buffer *buffer, Value *start
         auto zeros = [&](llvm::Intrinsic::ID count) {
             return b.CreateZExtOrTrunc(b.CreateBinaryIntrinsic(count, bits, b.getTrue()), b.getInt64Ty());
         };
-        auto clamped = [&](Value *lane) { return b.minimum(b.maximum(low, b.CreateMul(lane, b.getInt64(step))), high); };
+        auto clamped = [&](Value *lane) {
+            return b.minimum(b.maximum(low, b.CreateMul(lane, b.getInt64(step))), high);
+        };
         Value *first = clamped(zeros(llvm::Intrinsic::cttz));
         Value *top = b.getInt64(bits->getType()->getIntegerBitWidth() - 1);
         Value *last = clamped(b.CreateSub(top, zeros(llvm::Intrinsic::ctlz)));

@@ -35,8 +35,9 @@ bool is_over_rvar(const Loop &loop) {
 /// The innermost loops, from the outermost serial one that no coordinate depends on. Empty if there is none.
 llvm::ArrayRef<Loop> steps_and_patch(llvm::ArrayRef<Loop> loops, llvm::ArrayRef<Expr> coordinates) {
     llvm::ArrayRef<Loop> found;
-    for (size_t position = loops.size(); position-- > 0 && !loops[position].level->shared;) {
+    for (size_t position = loops.size(); position-- > 0;) {
         const Loop &loop = loops[position];
+        if (loop.level->shared) break;
         const bool moves = llvm::any_of(coordinates, [&](Expr e) { return e->depends_on(loop.counter); });
         const bool is_patch = loop.kind == LoopKind::Vectorized || loop.kind == LoopKind::Unrolled;
         if (is_const(loop.value)) continue;
