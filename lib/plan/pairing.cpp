@@ -94,8 +94,11 @@ void find_partner(Program &program, Func &func, Stage &stage, const lang::Level 
     }
 }
 
-bool is_partner(const Nest &nest, const Partner &partner) {
-    return nest.instance->func->id == partner.func && nest.stage->definition == partner.definition;
+/// Null if it is not among those that share the loop.
+const Nest *partner_in(const Level &loop, const Partner &partner) {
+    for (const Nest *nest : loop.members)
+        if (nest->instance->func->id == partner.func && nest->stage->definition == partner.definition) return nest;
+    return nullptr;
 }
 
 /// Whether the Func is computed at the loop of the same name in another stage of the same consumer.
@@ -122,8 +125,8 @@ Interval span_of(const Level &loop, const Nest &member, size_t position) {
     Expr start = dimension < 0 ? extent.arena().index(0) : member.box.dimensions[dimension].min;
     const std::optional<Partner> &partner = member.stage->partner;
     lang::Alignment alignment = alignment_at(*member.stage, position);
-    if (partner && position < partner->loops && alignment != lang::Alignment::None) {
-        const Nest *other = *llvm::find_if(loop.members, [&](const Nest *nest) { return is_partner(*nest, *partner); });
+    const Nest *other = partner && position < partner->loops ? partner_in(loop, *partner) : nullptr;
+    if (other && alignment != lang::Alignment::None) {
         Interval theirs = span_of(loop, *other, position);
         Expr aligned = alignment == lang::Alignment::Start ? theirs.min : theirs.max - extent + 1;
         start = other->box.used == member.box.used ? aligned : select(other->box.used, aligned, start);
@@ -210,8 +213,9 @@ void check_partners(const Plan &plan) {
     for (const Instance &instance : plan.instances) {
         for (const Nest &nest : instance.nests) {
             const std::optional<Partner> &partner = nest.stage->partner;
-            if (!partner || llvm::any_of(nest.loops[0]->shared->members,
-                                         [&](const Nest *other) { return is_partner(*other, *partner); }))
+            if (!partner || partner_in(*nest.loops[0]->shared, *partner)) continue;
+            // No result depends on it, as when it is multiplied by 0, so it takes none of the iterations.
+            if (llvm::none_of(plan.instances, [&](const Instance &other) { return other.func->id == partner->func; }))
                 continue;
             if (is_in_sibling_stage(plan, partner->func, *instance.compute))
                 reject(*nest.stage, instance.compute->nest->stage->name + " computes it, but has no use for the other",

@@ -33,6 +33,15 @@ struct Siblings : Observer {
     }
 };
 
+TEST_CASE_METHOD(Siblings, "a stage may share the loops of one whose values no result depends on") {
+    f(x, y) = a(x, y) * 0 + b(x - 1, y + 2);
+    a.compute_root();
+    b.compute_root().compute_with(a, x, GENERATE(LoopAlignStrategy::Auto, LoopAlignStrategy::AlignEnd));
+    const Execution execution = verify(f, host(), box).execution();
+    CHECK(execution["a"].stores == 0);
+    CHECK(execution["b"].stores == 9 * 7);
+}
+
 TEST_CASE_METHOD(Siblings, "shared loops line up by coordinate, by start or by end") {
     finish();
     using Case = std::pair<LoopAlignStrategy, std::string>;
