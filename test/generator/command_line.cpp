@@ -43,7 +43,7 @@ TEST_CASE_METHOD(Executable, "a generator executable writes each kind of file, a
 
 TEST_CASE_METHOD(Executable, "a bad command line is explained, and leaves no file") {
     const auto [line, words] = GENERATE(table<std::string, std::string>({
-        {"-g windows target=host", "wide_window, window."},
+        {"-g windows target=host", "wide_window, window"},
         {"target=host", "Pass -g and one of"},
         {"-g window", "target=host"},
         {"-g window target=host-avx3", "avx2"},
