@@ -16,6 +16,10 @@ using namespace ir;
 
 namespace {
 
+/// Each product of intervals takes eight products and extremes, so bounding a polynomial costs far more than its
+/// clamps.
+constexpr int most_work_growth = 2;
+
 class EdgeFinder {
 public:
     EdgeFinder(llvm::ArrayRef<const Symbol *> counters, llvm::ArrayRef<const Symbol *> lanes, TypicalIteration &typical)
@@ -129,10 +133,17 @@ private:
         return entry->second;
     }
 
+    int float_work(Expr root) const {
+        int count = 0;
+        post_order(root, [&](Expr e) { return moves(e); }, [&](Expr e) { count += e.type().is_float(); });
+        return count;
+    }
+
     /// Null if nothing is found that makes `condition` hold throughout the inner loops.
     Expr throughout(Expr condition) {
         Expr all = condition.arena().boolean(true);
-        for (Expr part : conjuncts(condition)) {
+        for (const Expr original : conjuncts(condition)) {
+            Expr part = original;
             for (const Inner &inner : llvm::reverse(scope_)) {
                 if (!part->depends_on(inner.counter)) continue;
                 if (part.op() != Op::Le || !part[0].type().is_index()) return {};
@@ -140,6 +151,7 @@ private:
                 if (!worst) return {};
                 part = le(worst, 0);
             }
+            if (has_lanes_ && float_work(part) > most_work_growth * float_work(original)) return {};
             all = both(all, part);
         }
         return is_false(all) ? Expr() : all;

@@ -82,6 +82,21 @@ TEST_CASE("a block that takes a long stretch of a flat array has a steady state"
     CHECK(verify(f, emulator(), {{0, 1 << 18}}).execution()["f"].edge_stores == 0);
 }
 
+TEST_CASE("a block does not spend more on finding its steady state than that saves") {
+    ImageParam in(Float(32), 2, "in");
+    in.set(noise(Float(32), {{0, 64}, {0, 16}}));
+    const Expr dx = x - 31.5f, dy = y - 7.5f, squared = (dx * dx + dy * dy) / 1024, bend = squared * (squared - 0.5f);
+    Func f("f");
+    f(x, y) = BoundaryConditions::repeat_edge(in)(cast<int>(x + dx * bend), cast<int>(y + dy * bend));
+    auto code_size = [&] {
+        return verify(f, emulator().with_feature(Target::StrictFloat), {{0, 64}, {0, 16}}).ptx().size();
+    };
+    f.gpu_tile(x, y, xo, yo, xi, yi, 32, 4);
+    const size_t partitioned = code_size();
+    f.never_partition_all();
+    CHECK(partitioned < 2 * code_size());
+}
+
 TEST_CASE("an edge that every strip meets does not keep a sliding producer from its steady state") {
     Func f("f"), g("g"), h("h");
     h(x, y) = x + y;
