@@ -42,6 +42,9 @@ struct Frame {
     llvm::MapVector<Value *, Value *> captures;
     std::vector<Cleanup> cleanups = {{nullptr, nullptr}}; ///< The first only returns.
     llvm::AllocaInst *scratch = nullptr;
+    /// Buffers on the stack have allocas of their own up to a total, and the rest take turns in one.
+    llvm::AllocaInst *pool = nullptr;
+    uint64_t own_stack_bytes = 0, pool_bytes_in_use = 0;
     bool has_strict_floats = false;
     Value *profile_slot = nullptr; ///< See codegen/profile.h.
 };

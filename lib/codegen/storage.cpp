@@ -8,6 +8,8 @@
 #include "codegen/values.h"
 #include "support/diagnostics.h"
 
+#include <llvm/IR/InlineAsm.h>
+
 namespace heddle::codegen {
 namespace {
 
@@ -21,6 +23,37 @@ void emit_with(Context &cx, Table &table, const ir::Buffer *buffer, Value *point
     table[buffer] = outer;
 }
 
+/// Unrolling and partitioning copy an allocation, and only with effort does LLVM give the copies one place. Small
+/// buffers are the last to lose their own, since they may become registers.
+bool gets_own_alloca(Context &cx, uint64_t bytes) {
+    constexpr uint64_t small_bytes = 4 << 10, total_for_large = 256 << 10, total_for_small = 768 << 10;
+    uint64_t &total = cx.frame().own_stack_bytes;
+    if (!cx.b.traits.gpu && total + bytes > (bytes > small_bytes ? total_for_large : total_for_small)) return false;
+    total += bytes;
+    return true;
+}
+
+/// Lends `bytes` of the frame's pool to what `use` emits.
+void with_pooled_stack(Context &cx, uint64_t bytes, llvm::function_ref<void(Value *)> use) {
+    constexpr uint64_t alignment = 64;
+    Builder &b = cx.b;
+    if (!cx.frame().pool) cx.frame().pool = allocate_on_stack(cx, 0, alignment);
+    llvm::AllocaInst *pool = cx.frame().pool;
+    const uint64_t start = cx.frame().pool_bytes_in_use, end = start + llvm::alignTo(bytes, alignment);
+    if (pool->getAllocatedType()->getArrayNumElements() < end)
+        pool->setAllocatedType(llvm::ArrayType::get(b.getInt8Ty(), end));
+    // LLVM is told that buffers do not alias, so nothing else keeps one borrower's accesses from passing the next's.
+    auto fence = [&] {
+        auto *type = llvm::FunctionType::get(b.getVoidTy(), pool->getType(), false);
+        b.CreateCall(llvm::InlineAsm::get(type, "", "r,~{memory}", true), pool)->setDoesNotThrow();
+    };
+    fence();
+    cx.frame().pool_bytes_in_use = end;
+    use(b.byte_offset(pool, static_cast<int64_t>(start)));
+    cx.frame().pool_bytes_in_use = start;
+    fence();
+}
+
 void allocate_stack(Context &cx, const ir::Allocate &allocate) {
     const ir::Buffer *buffer = allocate.buffer;
     uint64_t count = 1;
@@ -30,15 +63,17 @@ void allocate_stack(Context &cx, const ir::Allocate &allocate) {
     }
     invariant(count <= INT32_MAX, "a stack allocation is small");
     const uint64_t bytes = std::max<uint64_t>(count, 1) * buffer->type.bytes();
+    cx.stack_sizes[buffer] = static_cast<int64_t>(count);
+    auto emit_body = [&](Value *start) { emit_with(cx, cx.bases, buffer, start, allocate.body); };
+    if (!gets_own_alloca(cx, bytes)) return with_pooled_stack(cx, bytes, emit_body);
     const uint64_t natural = std::min<uint64_t>(llvm::bit_floor(bytes), cx.b.traits.vector_bytes);
     llvm::AllocaInst *memory =
         allocate_on_stack(cx, bytes, std::max<uint64_t>(natural, std::min(buffer->alignment, 64)));
     // With its element type, LLVM splits it into registers of that type.
     memory->setAllocatedType(llvm::ArrayType::get(cx.b.memory_type(buffer->type), bytes / buffer->type.bytes()));
     annotate(cx.b, memory, buffer);
-    cx.stack_sizes[buffer] = static_cast<int64_t>(count);
     cx.b.CreateLifetimeStart(memory);
-    emit_with(cx, cx.bases, buffer, memory, allocate.body);
+    emit_body(memory);
     cx.b.CreateLifetimeEnd(memory);
 }
 
@@ -87,16 +122,21 @@ void allocate_by_runtime(Context &cx, const ir::Allocate &allocate, const char *
                         ? b.usually(
                               fits_stack, [&] { return llvm::ConstantPointerNull::get(b.getPtrTy()); }, from_runtime)
                         : from_runtime();
-    Value *start =
-        fits_stack ? b.CreateSelect(fits_stack, allocate_on_stack(cx, buffer->stack_bytes, buffer->alignment), memory)
-                   : memory;
     Frame::Cleanup cleanup{deallocator, memory};
     if (allocate.is_released) {
         cleanup = {deallocator, allocate_on_stack(cx, 8, 8), buffer};
         b.CreateStore(memory, cleanup.memory, true);
     }
     cx.frame().cleanups.push_back(cleanup);
-    emit_with(cx, table, buffer, start, allocate.body);
+    auto emit_body = [&](Value *on_stack) {
+        emit_with(cx, table, buffer, on_stack ? b.CreateSelect(fits_stack, on_stack, memory) : memory, allocate.body);
+    };
+    if (!fits_stack)
+        emit_body(nullptr);
+    else if (gets_own_alloca(cx, buffer->stack_bytes))
+        emit_body(allocate_on_stack(cx, buffer->stack_bytes, buffer->alignment));
+    else
+        with_pooled_stack(cx, buffer->stack_bytes, emit_body);
     cx.frame().cleanups.pop_back();
     if (!allocate.is_released) clean_up(cx, cleanup);
 }

@@ -18,6 +18,7 @@ namespace {
 /// An extent with a constant bound up to this is allocated at the bound, which makes its stride a constant.
 constexpr int64_t largest_rounded_extent = 4096;
 constexpr int64_t automatic_stack_bytes = 32 << 10, automatic_stack_total = 256 << 10, max_stack_bytes = 2 << 20;
+constexpr int64_t max_live_stack_bytes = 6 << 20; ///< Of a thread's usual 8 MB.
 constexpr int64_t max_private_bytes = 128 << 10, max_registers = 4096;
 constexpr int host_alignment = 64, device_alignment = 16;
 
@@ -177,6 +178,23 @@ private:
         return true;
     }
 
+    /// What is allocated at a level lives through all the levels within it.
+    void claim_stack(const Instance &instance, int64_t bytes) {
+        const Level *level = instance.hoist;
+        stack_asked_at_[level] += bytes;
+        int64_t live = stack_asked_at_[level] + stack_asked_within_[level];
+        for (; level->parent; level = level->parent) {
+            int64_t &within = stack_asked_within_[level->parent];
+            within = std::max(within, live);
+            live += stack_asked_at_[level->parent];
+        }
+        if (live > max_live_stack_bytes)
+            reject(instance, "the stack",
+                   fmt::format("with the Funcs that are there at the same time it takes {} bytes, and the limit is {}",
+                               live, max_live_stack_bytes),
+                   "Compute some of them at inner loops, or remove their store_in.");
+    }
+
     Memory host_memory(const Instance &instance, Expr bytes) {
         const lang::FuncSchedule &schedule = instance.func->source->schedule;
         bool on_host = schedule.is_memoized || !schedule.debug_file.empty() || schedule.transfer == Side::Host;
@@ -189,6 +207,8 @@ private:
         if (on_device && (asked || if_small))
             reject(instance, "the host's stack or registers", "a GPU kernel accesses it",
                    "Compute it inside the kernel, or remove store_in.");
+        if (asked || if_small)
+            claim_stack(instance, asked ? bytes->value : automatic_stack_bytes * std::ssize(instance.func->types));
         if (on_device) return on_host ? Memory::Mirrored : Memory::Device;
         bool fits = instance.func->source->schedule.storage == lang::Storage::Auto && is_const(bytes) &&
                     bytes->value <= automatic_stack_bytes && stack_used_ + bytes->value <= automatic_stack_total;
@@ -226,6 +246,7 @@ private:
     plan::Plan &plan_;
     Arena &arena_;
     int64_t stack_used_ = 0;
+    llvm::DenseMap<const Level *, int64_t> stack_asked_at_, stack_asked_within_;
 };
 
 } // namespace

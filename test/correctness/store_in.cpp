@@ -48,6 +48,43 @@ TEST_CASE_METHOD(Staged, "a size known only at run time goes on the stack if it 
     }
 }
 
+TEST_CASE("the copies of an allocation that unrolling makes share their place on the stack") {
+    Param<int> reach("reach", 3);
+    const bool is_constant = GENERATE(true, false);
+    const int copies = is_constant ? 8 : 300;
+    Func g("g"), f("f");
+    g(x, y) = x + y;
+    f(x, y) = g(x, y) - 2 * g(x + (is_constant ? 400000 : Expr(reach)), y);
+    f.split(y, yo, yi, copies).reorder(yi, x).unroll(yi);
+    g.compute_at(f, yi).store_in(MemoryType::Stack);
+    // The general variant, for the lower image, is compiled with less effort.
+    for (const int height : {copies, copies - 1})
+        CHECK(verify(f, host(), {{0, 2}, {0, height}}).was_fast() == (height == copies));
+}
+
+TEST_CASE("Funcs on the stack count together only where they are alive together") {
+    std::vector<Func> tables, stages{lambda(x, 0)};
+    for (int i = 0; i < 8; i++) {
+        tables.push_back(Func("table" + std::to_string(i)));
+        tables[i](x) = x * (i + 1);
+        stages.push_back(lambda(x, stages.back()(x) + tables[i](x) + tables[i](x + 400000)));
+        tables[i].store_in(MemoryType::Stack);
+    }
+    Func f = stages.back().bound(x, 0, 4);
+    SECTION("one after the other") {
+        for (int i = 0; i < 8; i++) tables[i].compute_at(stages[i + 1].compute_root(), x);
+        verify(f, host(), {{0, 4}});
+    }
+    SECTION("three at once, each with its own values") {
+        for (int i = 0; i < 8; i++) tables[i].compute_root().store_in(i < 3 ? MemoryType::Stack : MemoryType::Heap);
+        verify(f, host(), {{0, 4}});
+    }
+    SECTION("all at once") {
+        for (int i = 0; i < 8; i++) i % 2 ? tables[i].compute_root() : tables[i].compute_at(f, x);
+        require_error(ErrorKind::Schedule, {"table", "stack", "6291456"}, [&] { f.compile_jit(host()); });
+    }
+}
+
 TEST_CASE_METHOD(Staged, "memory that cannot hold a Func is refused") {
     const auto refuses = [&](const Target &target, const char *word) {
         require_error(ErrorKind::Schedule, {g.name(), word}, [&] { f.compile_jit(target); });
