@@ -128,22 +128,22 @@ Workload optical_flow();
 Workload deconvolve();
 Workload undistort();
 Workload perceptron();
-
-/// More kinds of pipeline for the autoscheduler. Like the apps, they have served to adjust its cost model.
-inline std::vector<Workload> further_workloads() {
-    return {edges(),      guided_filter(), stereo(),     separable_conv(), dct_shrink(),
-            yuv_to_rgb(), optical_flow(),  deconvolve(), undistort(),      perceptron()};
-}
-
 Workload ssim();
 Workload hog();
 Workload backproject();
 Workload lattice_flow();
 Workload column_fft();
 
+/// More kinds of pipeline for the autoscheduler. Like the apps, they have served to adjust its cost model.
+inline std::vector<Workload> further_workloads() {
+    return {edges(),      guided_filter(), stereo(),      separable_conv(), dct_shrink(),
+            yuv_to_rgb(), optical_flow(),  deconvolve(),  undistort(),      perceptron(),
+            ssim(),       hog(),           backproject(), lattice_flow(),   column_fft()};
+}
+
 /// The autoscheduler's fair test. One that its cost model is adjusted on must move to further_workloads().
 inline std::vector<Workload> held_out_workloads() {
-    return {ssim(), hog(), backproject(), lattice_flow(), column_fft()};
+    return {};
 }
 
 /// Those that are also timed with the autoscheduler's schedules.

@@ -9,6 +9,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 /// The ordinals past those of devices stand for adopted contexts.
 enum { MAX_DEVICES = 64, MAX_ORDINALS = 256, DEFAULT_SHARED_BYTES = 48 << 10 };
@@ -336,28 +337,54 @@ static int synchronize(heddle_context *context, int all_streams) {
     return check(context, leave(in), "finish its work", "");
 }
 
-static int load_module(heddle_context *context, const void *image, uint64_t size, void **module) {
+typedef struct {
+    cuda_module module;
+    cuda_library library; ///< Its owner, or null.
+} loaded_code;
+
+/// The driver compiles a module under the context's lock, and a library outside it. False if that did not work.
+static bool load_as_library(const void *image, loaded_code *code) {
+    if (!driver.cuLibraryLoadData || driver.cuLibraryLoadData(&code->library, image, NULL, NULL, 0, NULL, NULL, 0))
+        return false;
+    if (!driver.cuLibraryGetModule(&code->module, code->library)) return true;
+    driver.cuLibraryUnload(code->library);
+    return false;
+}
+
+static int load_module(heddle_context *context, const void *image, uint64_t size, int is_one_of_many, void **module) {
     (void)size;
     const int status = ensure_open(context);
     if (status) return status;
+    loaded_code *code = malloc(sizeof *code);
+    if (!code) return heddle_rt_fail(context, HEDDLE_ERROR_RESOURCE, "Out of memory loading a kernel.");
     char log[MESSAGE_BYTES - 256] = "";
     unsigned options[] = {CUDA_JIT_ERROR_LOG_BUFFER, CUDA_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     void *values[] = {log, (void *)(sizeof log - 1)}; // NOLINT(performance-no-int-to-ptr)
-    cuda_module loaded = NULL;
     visit in = enter(context);
-    CALL(in, cuModuleLoadDataEx, &loaded, image, 2, options, values);
-    *module = loaded;
-    if (!leave(in) || !*log) return check(context, in.result, "load the pipeline's kernels", "");
+    if (in.result || !is_one_of_many || !load_as_library(image, code)) {
+        code->library = NULL;
+        CALL(in, cuModuleLoadDataEx, &code->module, image, 2, options, values);
+    }
+    if (leave(in))
+        free(code);
+    else
+        *module = code;
+    if (!in.result || !*log) return check(context, in.result, "load the pipeline's kernels", "");
     return heddle_rt_fail(context, HEDDLE_ERROR_DEVICE,
                           "CUDA could not compile the pipeline's kernels for this device, of capability %d (%s):\n%s",
                           in.device->limits.capability, error_name(in.result), log);
 }
 
 static void unload_module(heddle_context *context, void *module) {
+    const loaded_code code = *(loaded_code *)module;
+    free(module);
     if (!if_open(context)) return; // It goes with its context.
     visit in = enter(context);
     CALL(in, cuCtxSynchronize, );
-    CALL(in, cuModuleUnload, module);
+    if (code.library)
+        CALL(in, cuLibraryUnload, code.library);
+    else
+        CALL(in, cuModuleUnload, code.module);
     leave(in);
 }
 
@@ -366,7 +393,7 @@ static int get_kernel(heddle_context *context, void *module, const char *symbol,
     visit in = enter(context);
     cuda_function function = NULL;
     int threads = 0, static_shared = 0;
-    CALL(in, cuModuleGetFunction, &function, module, symbol);
+    CALL(in, cuModuleGetFunction, &function, ((loaded_code *)module)->module, symbol);
     CALL(in, cuFuncGetAttribute, &threads, CUDA_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
     CALL(in, cuFuncGetAttribute, &static_shared, CUDA_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function);
     if (threads < limits->max_threads_per_block) limits->max_threads_per_block = threads;

@@ -11,6 +11,7 @@ typedef struct CUctx_st *cuda_context;
 typedef struct CUstream_st *cuda_stream;
 typedef struct CUevent_st *cuda_event;
 typedef struct CUmod_st *cuda_module;
+typedef struct CUlib_st *cuda_library;
 typedef struct CUfunc_st *cuda_function;
 typedef struct CUmemPoolHandle_st *cuda_pool;
 struct CUmemPoolProps_st;
@@ -99,7 +100,10 @@ enum { CUDA_CONSTANTS(DECLARE_CONSTANT) CUDA_OUT_OF_MEMORY = 2 };
     X(cuLaunchKernel, cuda_function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,             \
       cuda_stream, void **, void **)
 
-/// Those that only some kernels need, from CUDA 12.0 on.
+/// Those that only some kernels and the tuner need, from CUDA 12.0 on.
 #define CUDA_LATER_FUNCTIONS(X)                                                                                        \
+    X(cuLibraryLoadData, cuda_library *, const void *, unsigned *, void **, unsigned, unsigned *, void **, unsigned)   \
+    X(cuLibraryGetModule, cuda_module *, cuda_library)                                                                 \
+    X(cuLibraryUnload, cuda_library)                                                                                   \
     X(cuTensorMapEncodeTiled, struct CUtensorMap_st *, unsigned, uint32_t, void *, const uint64_t *, const uint64_t *, \
       const uint32_t *, const uint32_t *, unsigned, unsigned, unsigned, unsigned)

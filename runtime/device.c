@@ -38,7 +38,7 @@ static int out_of_memory(heddle_context *context) {
     return heddle_rt_fail(context, HEDDLE_ERROR_RESOURCE, "Out of memory loading a kernel.");
 }
 
-static int load_module(heddle_context *context, heddle_rt_module *module, loaded_module **result) {
+static int load_module(heddle_context *context, heddle_rt_module *module, bool is_one_of_many, loaded_module **result) {
     const heddle_device_interface *device = device_of(context);
     for (*result = module->loaded; *result; *result = (*result)->next)
         if ((*result)->device == device && (*result)->ordinal == context->device_ordinal) return HEDDLE_OK;
@@ -46,7 +46,7 @@ static int load_module(heddle_context *context, heddle_rt_module *module, loaded
     loaded_module *added = malloc(sizeof *added);
     if (!added) return out_of_memory(context);
     *added = (loaded_module){.next = module->loaded, .device = device, .ordinal = context->device_ordinal};
-    const int status = device->load_module(context, module->image, module->size, &added->handle);
+    const int status = device->load_module(context, module->image, module->size, is_one_of_many, &added->handle);
     if (status)
         free(added);
     else
@@ -57,7 +57,7 @@ static int load_module(heddle_context *context, heddle_rt_module *module, loaded
 static int load_kernel(heddle_context *context, heddle_rt_kernel *kernel) {
     if (find_kernel(context, kernel)) return HEDDLE_OK;
     loaded_module *module = NULL;
-    int status = load_module(context, kernel->module, &module);
+    int status = load_module(context, kernel->module, false, &module);
     if (status) return status;
 
     loaded_kernel *added = malloc(sizeof *added);
@@ -156,7 +156,7 @@ int heddle_rt_launch(heddle_context *context, heddle_rt_kernel *kernel, const in
 
 int heddle_rt_load_module(heddle_context *context, heddle_rt_module *module) {
     loaded_module *loaded = NULL;
-    return load_module(context_or_default(context), module, &loaded);
+    return load_module(context_or_default(context), module, true, &loaded);
 }
 
 void heddle_rt_release_module(heddle_rt_module *module) {

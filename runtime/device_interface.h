@@ -49,7 +49,8 @@ struct heddle_device_interface {
     int (*synchronize)(heddle_context *context, int all_streams);
 
     /// `image` and `size` are heddle_rt_module's: PTX ending in a zero byte for CUDA, anything for the emulator.
-    int (*load_module)(heddle_context *context, const void *image, uint64_t size, void **module);
+    /// `is_one_of_many` asks that other threads' loads and launches need not wait for this one.
+    int (*load_module)(heddle_context *context, const void *image, uint64_t size, int is_one_of_many, void **module);
     /// Waits for the module's kernels if it must. Never reports an error.
     void (*unload_module)(heddle_context *context, void *module);
 

@@ -21,6 +21,7 @@ constexpr int longest_period = 16, usual_displacement = 4, unbounded_displacemen
 /// In simple operations, such as an addition.
 double weight_of(Expr e) {
     const bool is_float = e.type().is_float();
+    if (!e->varies_in_time && e->free_symbols.empty()) return 0; // LLVM folds it.
     // Code generation turns these into addresses, or leaves them out of the steady state.
     if (!e->varies_in_time && !e->operands.empty() && e[0].type().is_index())
         return e.op() == Op::Sum || e.op() == Op::Likely ? 0 : 0.25;
@@ -238,6 +239,26 @@ const Effort &Bodies::effort(int func, int stage, const Body &body, Across acros
         total.bytes += weight * widest_type(e);
     });
     return effort;
+}
+
+const ThreadEffort &Bodies::thread_effort(int func, int stage, const Body &body, const Unrollings &copies) {
+    const auto [known, is_new] = body.thread_efforts.try_emplace(copies);
+    const Node &node = graph_.nodes[func];
+    if (!is_new) return known->second;
+    for (const auto [position, unrolling] : llvm::enumerate(copies)) {
+        if (unrolling.kind != Unrolling::Kind::Shifted || unrolling.count <= 2) continue;
+        Unrollings one = copies, two = copies;
+        one.erase(one.begin() + position);
+        two[position].count = 2;
+        return known->second = extrapolate(thread_effort(func, stage, body, one), thread_effort(func, stage, body, two),
+                                           unrolling.count);
+    }
+    int steps = 1;
+    for (const Unrolling &unrolling : copies)
+        if (llvm::is_contained(node.stages[stage].ordered_axes, unrolling.axis)) steps *= unrolling.count;
+    const std::vector<std::vector<Expr>> all = unrolled(body, copies);
+    work_ += body.size * std::ssize(all);
+    return known->second = find_thread_effort(node, node.stages[stage], body.roots, all, steps, graph_.reach());
 }
 
 } // namespace heddle::autoschedule

@@ -2,7 +2,7 @@
 // compiler's own builder does the inlining, so shared values count once, and selects that fold do not count.
 #pragma once
 
-#include "autoschedule/graph.h"
+#include "autoschedule/thread_effort.h"
 
 #include <map>
 
@@ -65,6 +65,7 @@ struct Body {
     double chain = 0;                    ///< The cycles from a read of its own Func to the value.
     std::array<int, 2> periods = {1, 1}; ///< Of the tests that it makes on the first two dimensions, such as x % 2.
     mutable std::map<std::pair<Across, Unrollings>, Effort> efforts;
+    mutable std::map<Unrollings, ThreadEffort> thread_efforts;
 };
 
 /// The bodies of a Func's stages.
@@ -80,6 +81,7 @@ public:
     /// `inlined` has, for each of the Func's callees, its expansion if it is inlined and otherwise null.
     const Expansion &expand(int func, llvm::ArrayRef<const Expansion *> inlined);
     const Effort &effort(int func, int stage, const Body &body, Across across, const Unrollings &unrollings);
+    const ThreadEffort &thread_effort(int func, int stage, const Body &body, const Unrollings &copies);
 
     /// How many nodes have been built or visited, which stands for time in the search's budget.
     int64_t work() const { return work_; }

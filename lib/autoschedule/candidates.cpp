@@ -27,9 +27,28 @@ Design Candidates::rival() {
     Cpu &cpu = other.hardware.cpu;
     Gpu &gpu = other.hardware.gpu;
     std::normal_distribution<double> noise(0, price_spread);
-    for (double *price : {&cpu.first_cache, &cpu.second_cache, &cpu.second_cache_byte, &cpu.last_cache_byte,
-                          &cpu.memory_byte, &cpu.operation, &cpu.load, &cpu.store, &cpu.loop_entry, &gpu.cache_byte,
-                          &gpu.memory_byte, &gpu.operation, &gpu.transaction, &gpu.latency, &gpu.launch})
+    for (double *price : {&cpu.first_cache,
+                          &cpu.second_cache,
+                          &cpu.second_cache_byte,
+                          &cpu.last_cache_byte,
+                          &cpu.memory_byte,
+                          &cpu.operation,
+                          &cpu.load,
+                          &cpu.store,
+                          &cpu.loop_entry,
+                          &gpu.cache_byte,
+                          &gpu.memory_byte,
+                          &gpu.operation,
+                          &gpu.shared_pass,
+                          &gpu.global_pass,
+                          &gpu.latency,
+                          &gpu.dependent_issue,
+                          &gpu.loaded_register,
+                          &gpu.thread_start,
+                          &gpu.barrier,
+                          &gpu.conflict,
+                          &gpu.address,
+                          &gpu.launch})
         *price *= std::exp(noise(random_));
     return Search(other).run();
 }
@@ -44,6 +63,7 @@ void Candidates::change(Design &design, int func) {
     const Structure structure(space_, design);
     if (!structure.is_computed(func) || pick(3) == 0) {
         std::vector<Design> others = search_.other_placements(design, func);
+        llvm::append_range(others, search_.wrappings(design, func));
         if (others.empty()) return;
         design = std::move(others[pick(others.size())]);
         search_.restart();

@@ -29,6 +29,7 @@ Method method_of(const Stage &stage, const Choice &choice) {
     case SpreadWide:
     case Parts: return stage.is_total ? method : Accumulate;
     case Bins: return stage.is_histogram ? method : Accumulate;
+    case SharedBins: return !stage.is_histogram ? Accumulate : stage.source->definition == 1 ? method : Bins;
     case Matrix: return stage.factor_bytes > 0 ? method : Accumulate;
     }
     return Accumulate;

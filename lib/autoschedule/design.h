@@ -10,6 +10,7 @@ namespace heddle::autoschedule {
 
 /// A dimension this narrow holds colours, and is no place for vectors.
 inline constexpr int widest_channel = 4;
+inline constexpr int widest_gpu_access = 16; ///< In bytes.
 
 /// The loops of a stage at which a producer may be computed.
 enum class Site : uint8_t {
@@ -37,6 +38,7 @@ enum Method : uint8_t {
     Parts,      ///< The first inside each patch, and the last across tasks or blocks.
     Bins,       ///< A histogram: in partial ones, or on a GPU with atomics.
     Matrix,     ///< On the matrix units.
+    SharedBins, ///< A histogram on a GPU: each block counts in shared memory, and adds that to the totals.
 };
 
 enum Knob : uint8_t {
@@ -52,7 +54,7 @@ enum Knob : uint8_t {
     TileWidth,     ///< On a CPU, in points, and 0 for all. On a GPU, in threads.
     TileHeight,
     Tasks, ///< Whether tiles run side by side. On a GPU target, 0 means on the host.
-    Steps, ///< Of the RVars, to unroll. For a GPU only the tuner turns it, as the model cannot price what it gains.
+    Steps, ///< Of the RVars, to unroll.
     KnobCount,
 };
 

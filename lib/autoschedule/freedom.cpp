@@ -113,14 +113,14 @@ std::vector<const Function *> reachable_functions(const plan::Request &request) 
     return lang::reachable_functions(outputs);
 }
 
-llvm::DenseMap<const Function *, Freedom> find_freedoms(const plan::Request &request) {
+Freedoms find_freedoms(const plan::Request &request) {
     const std::vector<const Function *> functions = reachable_functions(request);
     const Commitments commitments(functions);
     FunctionSet scripted, outputs, observable_inline;
     for (const auto &function : scripted_functions(request)) scripted.insert(function.get());
     for (const auto &output : request.outputs) outputs.insert(output.get());
 
-    llvm::DenseMap<const Function *, Freedom> freedoms;
+    Freedoms freedoms;
     for (const Function *function : functions) {
         const auto &level = function->schedule.compute;
         const bool is_output = outputs.contains(function), is_root = level && level->kind == Level::Kind::Root;

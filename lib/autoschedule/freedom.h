@@ -15,13 +15,14 @@ struct Freedom {
     bool stays_inline = false; ///< It is part of its consumers, whatever is decided.
 };
 
+using Freedoms = llvm::DenseMap<const lang::Function *, Freedom>;
 using Functions = std::vector<std::shared_ptr<lang::Function>>;
 
 /// The Funcs that a Script can name, in an order that does not depend on their names.
 Functions scripted_functions(const plan::Request &request);
 
 /// For every Func that the outputs reach.
-llvm::DenseMap<const lang::Function *, Freedom> find_freedoms(const plan::Request &request);
+Freedoms find_freedoms(const plan::Request &request);
 
 std::vector<const lang::Function *> reachable_functions(const plan::Request &request);
 

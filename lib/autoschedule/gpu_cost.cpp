@@ -1,5 +1,7 @@
+// A kernel takes as long as its busiest unit: the warp schedulers, the first cache, the second, or memory. With too few
+// warps to hide their waits, it takes as long as its waves of blocks do one after another.
 #include "autoschedule/cost.h"
-#include "plan/kernels.h"
+#include "autoschedule/gpu_stage.h"
 #include "plan/matrix_tiles.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -10,182 +12,197 @@ using enum ir::LoopKind;
 
 namespace {
 
-constexpr double warp = plan::warp_size, sector = 32, transaction_bytes = 128;
-constexpr double most_blocks_resident = 32, most_registers = 255;
-constexpr double dependent_issue = 4;       ///< Cycles between one warp's instructions.
+constexpr double warp_size = plan::warp_size;
+constexpr double most_blocks_resident = 32, most_registers = 255, reserved_shared_bytes = 1024;
 constexpr double products_per_cycle = 1024; ///< On one multiprocessor's matrix units.
-constexpr double barrier = 40, thread_start = 12;
+constexpr double matrix_step = 160, matrix_shared_room = 1.4;
+constexpr double instructions_of_bin = 10; ///< To clear it, and to add it to the totals.
+
+/// The longest of these, and some of the rest: the higher the power, the better they overlap.
+double overlapped(double power, std::initializer_list<double> times) {
+    double sum = 0;
+    for (const double time : times) sum += std::pow(time, power);
+    return std::pow(sum, 1 / power);
+}
 
 /// One kernel. Counts are those of a block.
 class Kernel {
 public:
     Kernel(Layout &layout, int stage)
         : layout_(layout), nodes_(layout.structure.space.graph.nodes), gpu_(layout.structure.space.hardware.gpu),
-          root_(layout, layout.members[0], stage), stage_(stage), blocks_(root_.nest.trips_of(GpuBlock)) {}
+          root_(layout.members[0]), nest_(root_.nests[stage]), stage_(stage), blocks_(nest_.trips_of(GpuBlock)),
+          homes_{layout, nest_.method == SharedBins} {}
 
     double cycles() {
-        add(root_);
+        llvm::SmallVector<std::pair<const Member *, int>, 8> parts{{&root_, stage_}};
         for (const Member &member : llvm::drop_begin(layout_.members)) {
             if (layout_.root_stage_of(member) != stage_) continue;
             for (int stage = 0; stage < std::ssize(member.nests); stage++)
-                if (!is_absorbed(member, stage)) add(Priced(layout_, member, stage));
+                if (!member.is_absorbed(stage)) parts.emplace_back(&member, stage);
             if (member.setting == Setting::GpuBlock) shared_ += member.stored_bytes;
-            if (member.setting == Setting::Patch) held_ += std::ceil(member.stored_bytes / 4);
         }
-        registers_ += held_ / 2;
-        const double threads = std::ceil(width_ * height_ / warp) * warp;
-        if (threads > plan::max_block_threads || shared_ > gpu_.shared_in_block * (has_matrix_ ? 1.4 : 1))
-            return infeasible;
-
-        const double room = std::min(most_registers, gpu_.registers / threads);
-        const double spilling = 1 + std::max(registers_ / room - 1, 0.0) * 3;
-        const double resident =
-            std::max(1.0, std::floor(std::min({most_blocks_resident, gpu_.resident_threads / threads,
-                                               gpu_.registers / (std::min(registers_, room) * threads),
-                                               gpu_.shared_memory / std::max(shared_, 1.0)})));
-        const double each = std::ceil(blocks_ / gpu_.multiprocessors);
-        const double issue = (instructions_ + threads / warp * thread_start) * gpu_.operation * spilling;
-        const std::array limits{each * issue, each * transactions_ * gpu_.transaction, traffic() / gpu_.multiprocessors,
-                                std::ceil(each / resident) * chain_};
-        // They overlap, but not perfectly.
-        double sum_of_cubes = 0;
-        for (const double limit : limits) sum_of_cubes += limit * limit * limit;
-        // While one block starts, ends or waits at a barrier, only other blocks can fill the gap.
-        const double gaps = 1 + (shared_ > 0 ? 0.5 : 0.2) / resident;
-        return std::cbrt(sum_of_cubes) * gaps + gpu_.launch;
-    }
-
-    static bool is_absorbed(const Member &member, int stage) {
-        return stage == 0 && member.nests.size() > 1 && member.nests[1].method == Matrix;
+        for (const auto &[member, stage] : parts) {
+            const auto [width, height] = member->nests[stage].threads();
+            width_ = std::max<double>(width_, width);
+            height_ = std::max<double>(height_, height);
+        }
+        if (width_ * height_ > plan::max_block_threads) return infeasible;
+        std::vector<GpuStage> stages;
+        stages.reserve(parts.size());
+        for (const auto &[member, stage] : parts)
+            stages.emplace_back(layout_, *member, stage, blocks_, int(width_)).find_local_arrays(homes_);
+        for (const GpuStage &stage : stages)
+            if (!stage.stage.does_nothing) stage.nest.method == Matrix ? add_product(stage) : add(stage);
+        return combined();
     }
 
 private:
-    /// How many lines of the cache, or rounds of shared memory's banks, a warp's access takes.
-    double transactions_for(const Access &access, const Priced &priced) const {
-        const Member *owner = layout_.find(access.func);
-        if (owner && owner->setting == Setting::Patch) return 0;
-        if (owner && owner->setting == Setting::GpuThread) return 2 * priced.nest.lanes;
-        const bool is_shared = owner && owner->setting == Setting::GpuBlock;
-        const Nest &threaded = owner_of_threads(priced);
-        const Loop *row = llvm::find_if(threaded.loops, [](const Loop &loop) { return loop.kind == GpuThread; });
-        const double row_threads = row == threaded.loops.end() ? 1 : row->trips;
-        const double rows = std::max(1.0, warp / row_threads);
-        if (access.stride == 0) return is_shared ? 1 : rows;
-        double points = 1; // From one thread's first to the next's.
-        const bool takes_whole_rows = row != threaded.loops.end() && row->axis != threaded.across;
-        for (const Loop &loop : priced.nest.loops)
-            if ((loop.axis == priced.nest.across || takes_whole_rows) && !loop.is_rolled()) points *= loop.trips;
-        if (priced.member.is_in_thread) points = std::max(1.0, points / 2);
-        const double spread = std::min(warp, row_threads) * points * access.stride * access.bytes;
-        const double most = access.stride < Access::scattered ? warp : is_shared ? 3 : 6;
-        const double lines =
-            std::min(rows * (std::ceil(spread / transaction_bytes) + (is_shared || access.is_aligned ? 0 : 0.5)), most);
-        return is_vector(access) ? lines : lines * priced.nest.lanes;
-    }
-
-    static bool is_vector(const Access &access) { return access.stride == 1 && access.is_aligned; }
-
-    void add_product(const Priced &priced) {
-        const Nest &nest = priced.nest;
+    void add_product(const GpuStage &stage) {
+        const Nest &nest = stage.nest;
         const double columns = nest.loops[0].trips, rows = nest.loops[1].trips;
-        const double products = priced.member.repeats * nest.runs_of(0) / blocks_;
-        const double steps = products / (columns * rows * nest.loops[2].trips);
-        instructions_ += products * priced.stage.factor_bytes / 2 / products_per_cycle / gpu_.operation;
-        chain_ += steps * barrier * 4 + gpu_.latency;
-        registers_ += columns / 2;
+        const double products = stage.member.repeats * nest.runs_of(0) / blocks_;
+        total_.instructions += products * stage.stage.factor_bytes / 2 / products_per_cycle / gpu_.operation;
+        chain_ += products / (columns * rows * nest.loops[2].trips) * matrix_step + gpu_.latency;
+        held_ += columns / 2;
         width_ = std::max(width_, rows / plan::warpgroup_rows * plan::warpgroup_threads / height_);
         has_matrix_ = true;
     }
 
-    void add(const Priced &priced) {
-        const Nest &nest = priced.nest;
-        if (priced.stage.does_nothing) return;
-        if (nest.method == Matrix) return add_product(priced);
-        const auto [width, height] = owner_of_threads(priced).threads();
-        width_ = std::max<double>(width_, width);
-        height_ = std::max<double>(height_, height);
-        const double threads = double(width) * height, warps = std::ceil(threads / warp);
-        // From evaluations in the whole grid, to those of one thread.
-        const double share = 1 / (blocks_ * threads);
+    void add(const GpuStage &stage) {
+        const Nest &nest = stage.nest;
+        const Member &member = stage.member;
+        const Work work = stage.work(homes_);
+        const double warps = stage.warps();
+        for (double Work::*count : {&Work::instructions, &Work::passes, &Work::loaded, &Work::stored, &Work::waits})
+            total_.*count += work.*count * warps;
+        total_.code += work.code;
+        total_.lines = std::max(total_.lines, work.lines * warps);
+        total_.registers = std::max(total_.registers, work.registers);
+        waits_ += work.waits;
+        chain_ += work.instructions * gpu_.dependent_issue;
+        doubt_ += doubt_about(stage);
 
-        double instructions = 0, transactions = 0, waits = 0, held = 0;
-        for (const Arithmetic &part : priced.effort.arithmetic)
-            instructions += priced.runs_of(part.axes) * share * std::max(part.operations, part.bytes / 4) *
-                            (part.axes & bit(nest.across) ? nest.lanes : 1);
-        for (const auto *accesses : {&priced.effort.loads, &priced.effort.stores}) {
-            for (const Access &access : *accesses) {
-                const double runs = priced.runs_of(access.axes) * share, each = transactions_for(access, priced);
-                if (each == 0) continue;
-                const bool is_load = accesses == &priced.effort.loads;
-                const Member *owner = layout_.find(access.func);
-                const bool is_global = !owner || owner == layout_.members.data();
-                const double count = access.count * (access.stride == 0 || is_vector(access) ? 1 : nest.lanes);
-                instructions += runs * count * (is_global ? 2 : 1.3);
-                transactions +=
-                    runs * access.count * each * (nest.method == Bins && !is_load ? (is_global ? 30 : 2) : 1);
-                if (is_load) waits = std::max(waits, runs * (is_global ? gpu_.latency : gpu_.latency / 16));
-                if (is_load) held += count;
-            }
-        }
-        // Loads of a few iterations of a loop are in flight together.
-        const int inner = priced.innermost();
-        if (inner < std::ssize(nest.loops) && nest.loops[inner].kind == Serial) {
-            waits /= priced.stage.reads_itself && !priced.stage.is_total ? 1.5 : 4;
-            instructions += priced.runs_of(bit(nest.loops[inner].axis)) * share;
-        }
-        waits /= nest.runs_of(0) / nest.runs_of(inner);
-        if (nest.method == Spread || nest.method == SpreadWide) instructions += 20 * priced.runs_of(0) * share;
-        if (nest.method == SpreadWide || nest.method == Parts)
-            chain_ += gpu_.launch / std::ceil(blocks_ / gpu_.multiprocessors);
-
-        instructions_ += instructions * warps;
-        transactions_ += transactions * warps;
-        chain_ += instructions * dependent_issue + waits;
-        if (priced.member.setting == Setting::GpuBlock) {
-            chain_ += priced.member.repeats / blocks_ * barrier;
-            instructions_ += priced.member.repeats / blocks_ * warps * 6;
-        }
-        double points = nest.lanes;
-        for (const Unrolling &unrolling : nest.unrollings) points *= unrolling.count;
-        registers_ = std::max(registers_, 20 + std::min(held, 80.0) / 2 + points * std::ceil(priced.node.bytes / 4.0));
+        if (&nest == member.nests.data() && homes_.of(member.func) == Home::Registers)
+            held_ += std::ceil(member.stored_bytes / 4) *
+                     (member.nests.size() > 1 ? gpu_.summed_register : gpu_.held_register);
+        if (member.setting == Setting::GpuBlock) barriers_ += member.repeats / blocks_;
+        if (nest.method == SpreadWide || nest.method == Parts) afterwards_ += gpu_.merging_launch;
+        if (nest.method == Parts)
+            afterwards_ += nest.partial_results() * nest.lanes * nest.trips_of(Unrolled) *
+                           double(stage.node.func->types.size()) * gpu_.partial_result;
+        if (nest.method == SharedBins) add_shared_bins(stage);
     }
 
-    /// The nest whose thread loops are around this one.
-    const Nest &owner_of_threads(const Priced &priced) const {
-        const Nest *nest = &priced.nest;
-        for (const Member *member = &priced.member; member->is_in_thread;) {
-            const Spot &spot = layout_.structure.design[member->func].spot;
-            member = layout_.find(spot.func);
-            nest = &member->nests[spot.stage];
-        }
-        return *nest;
+    void add_shared_bins(const GpuStage &stage) {
+        double bins = points_in(root_.region);
+        for (const int axis : stage.stage.free_axes) bins /= root_.region[axis].extent();
+        shared_ += bins * stage.node.bytes;
+        barriers_ += 2;
+        total_.instructions += bins / warp_size * instructions_of_bin;
+        total_.stored += bins * stage.node.bytes / sector_bytes * gpu_.atomic;
     }
 
-    double traffic() {
-        auto price = [&](const Node &node) {
-            return node.func->argument >= 0 || node.whole_bytes() > gpu_.cache ? gpu_.memory_byte : gpu_.cache_byte;
+    double doubt_about(const GpuStage &stage) const {
+        const Nest &nest = stage.nest;
+        if (nest.across < 0 || nest.across >= first_rvar) return 0;
+        auto is_further_pass = [](const Loop &loop) {
+            return loop.kind == Serial && loop.trips > 1 && loop.axis < first_rvar;
         };
-        double cycles = points_in(over(root_.stage.stored, root_.box)) * root_.node.bytes * price(root_.node) *
-                        (root_.stage.reads_itself ? 2 : 1);
-        if (root_.nest.method == Parts)
-            cycles += 2 * root_.nest.partial_results() * root_.node.whole_bytes() * gpu_.memory_byte;
-        for (const auto &[func, bytes] : find_intakes(layout_, stage_, sector)) {
-            const double once = std::min(bytes, nodes_[func].whole_bytes());
-            cycles += once * price(nodes_[func]) + (bytes - once) * gpu_.cache_byte;
+        const double patch_bytes = nest.patch_extent(nest.across) * stage.node.func->types[0].bytes();
+        return (std::fmod(stage.member.region[nest.across].extent(), nest.lanes) != 0 ? gpu_.odd_lanes : 0) +
+               (!stage.member.is_in_thread && patch_bytes > widest_gpu_access ? gpu_.wide_patch : 0) +
+               (stage.member.setting == Setting::GpuBlock && llvm::any_of(nest.loops, is_further_pass)
+                    ? gpu_.further_pass
+                    : 0);
+    }
+
+    double doubt_about_block(double threads, double registers) const {
+        constexpr double half_warp = warp_size / 2, usual_threads = 256;
+        const double crowded = registers / most_registers;
+        return (std::fmod(width_, half_warp) != 0 ? gpu_.odd_width : 0) + (width_ < half_warp ? gpu_.narrow_block : 0) +
+               (threads > usual_threads ? gpu_.large_block : 0) + (homes_.local.empty() ? 0 : gpu_.local_array) +
+               crowded * crowded * gpu_.many_registers;
+    }
+
+    struct Traffic {
+        double read = 0, written = 0; ///< Bytes of memory, for all blocks.
+        double fetched = 0;           ///< Bytes that one block needs of the second cache.
+    };
+
+    Traffic traffic() {
+        auto uncached = [&](double bytes) { return std::min(1.0, bytes / gpu_.cache); };
+        const Node &node = nodes_[root_.func];
+        const Stage &stage = node.stages[stage_];
+        Traffic traffic{.written = points_in(over(stage.stored, layout_.box_of(root_, stage_))) * node.bytes};
+        if (stage.reads_itself) {
+            traffic.read = traffic.written * uncached(traffic.written);
+            traffic.fetched = traffic.written;
         }
-        return cycles;
+        if (nest_.method == Parts) traffic.read += 2 * nest_.partial_results() * node.whole_bytes();
+        for (const auto &[func, bytes] : find_intakes(layout_, stage_, gpu_.row_overhead)) {
+            const double whole = nodes_[func].whole_bytes();
+            traffic.read += std::min(bytes, whole) * (nodes_[func].func->argument >= 0 ? 1 : uncached(whole));
+            traffic.fetched += bytes;
+        }
+        traffic.fetched /= blocks_;
+        if (!has_matrix_) traffic.fetched = std::min(traffic.fetched, total_.loaded * sector_bytes);
+        return traffic;
+    }
+
+    double combined() {
+        const double warps = std::ceil(width_ * height_ / warp_size), threads = warps * warp_size;
+        if (threads > plan::max_block_threads ||
+            shared_ > gpu_.shared_in_block * (has_matrix_ ? matrix_shared_room : 1))
+            return infeasible;
+        const double registers = gpu_.least_registers + total_.registers + held_;
+        const double room = std::min(most_registers, gpu_.registers / threads),
+                     spilling = std::max(registers / room, 1.0);
+        const double fitting =
+            std::max(1.0, std::min({most_blocks_resident, std::floor(gpu_.resident_threads / threads),
+                                    gpu_.registers / (std::min(registers, room) * threads),
+                                    std::floor(gpu_.shared_memory / (shared_ + reserved_shared_bytes))}));
+        const double each = std::ceil(blocks_ / gpu_.multiprocessors), resident = std::min(each, fitting);
+
+        // The blocks of a multiprocessor share its first cache, and may push out each other's lines.
+        const auto [read, written, fetched] = traffic();
+        const double live = std::min(fetched / sector_bytes, total_.lines) * line_bytes * resident;
+        const double crowding = std::pow(std::min(1.0, live / gpu_.first_cache), 2);
+        const double missed =
+            fetched + std::max(total_.loaded * sector_bytes - fetched, 0.0) * crowding * gpu_.refetched;
+        const double cold = std::min(1.0, (read + written / 2) / std::max(fetched * blocks_, 1.0));
+        const double long_waits = waits_ * std::min(1.0, missed / std::max(total_.waits * gpu_.bytes_of_wait, 1.0));
+        const double chain = chain_ * spilling + waits_ * gpu_.latency + barriers_ * gpu_.barrier +
+                             long_waits * (gpu_.cache_latency + cold * gpu_.memory_latency);
+        const double waves = std::lerp(each / resident, std::ceil(each / resident), gpu_.last_wave);
+        const double issue = (total_.instructions + warps * (gpu_.thread_start + barriers_ * gpu_.barrier_issue)) *
+                             gpu_.operation * spilling;
+
+        // While one block starts, ends or waits at a barrier, only other blocks can fill the gap.
+        const double core =
+            (1 + gpu_.gap / fitting) *
+            overlapped(gpu_.overlap, {each * issue, each * total_.passes, each * gpu_.block_start, waves * chain});
+        const double cache = each * (missed * gpu_.cache_byte + total_.stored * gpu_.stored_sector);
+        const double memory = (read * gpu_.memory_byte + written * gpu_.written_byte) / gpu_.multiprocessors;
+        return overlapped(gpu_.memory_overlap, {core, cache, memory}) *
+                   (1 + doubt_ + doubt_about_block(threads, registers)) +
+               total_.code * gpu_.code_fetch + gpu_.launch + afterwards_;
     }
 
     Layout &layout_;
     const std::vector<Node> &nodes_;
     const Gpu &gpu_;
-    Priced root_;
+    const Member &root_;
+    const Nest &nest_;
     int stage_;
     double blocks_;
-    double width_ = 1, height_ = 1, shared_ = 0, registers_ = 0;
-    double held_ = 0; ///< The words of all Funcs in registers, of which about half are live at once.
-    double instructions_ = 0, transactions_ = 0;
-    double chain_ = 0; ///< How long the block takes with the multiprocessor to itself.
+    Homes homes_;
+    double width_ = 1, height_ = 1, shared_ = 0, barriers_ = 0;
+    Work total_;            ///< Of all warps. Its lines and registers are those of the stage that has most.
+    double held_ = 0;       ///< The registers of the Funcs that live there.
+    double waits_ = 0;      ///< Of one warp.
+    double chain_ = 0;      ///< How long a warp takes alone, besides those.
+    double afterwards_ = 0; ///< To merge the blocks' partial results.
+    double doubt_ = 0;
     bool has_matrix_ = false;
 };
 
@@ -194,8 +211,8 @@ private:
 double gpu_cost(Layout &layout) {
     const Member &root = layout.members[0];
     double cycles = 0;
-    for (int stage = 0; stage < std::ssize(root.nests); stage++)
-        if (!Kernel::is_absorbed(root, stage)) cycles += Kernel(layout, stage).cycles();
+    for (const auto [number, stage] : llvm::enumerate(layout.structure.space.graph.nodes[root.func].stages))
+        if (!stage.does_nothing && !root.is_absorbed(int(number))) cycles += Kernel(layout, int(number)).cycles();
     return cycles;
 }
 

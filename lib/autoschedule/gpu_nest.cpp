@@ -18,6 +18,13 @@ int fitted_threads(double wanted, double points) {
     return int(std::min<double>(wanted, std::bit_ceil(uint64_t(points))));
 }
 
+/// A tile that is wider than a region of unknown size takes the slow path, with masks.
+int fitted_threads(double wanted, const NestBuilder &builder, int axis) {
+    if (axis < 0 || builder.request.box[axis].is_steady) return fitted_threads(wanted, builder.left(axis));
+    const double patches = std::floor(builder.request.box[axis].extent() / builder.nest.patch_extent(axis));
+    return int(std::clamp(patches, 1.0, wanted));
+}
+
 void finish_as_blocks(NestBuilder &builder) {
     builder.mark(Site::Tile);
     for (const int axis : builder.request.stage.free_axes) builder.finish(axis, GpuBlock);
@@ -53,6 +60,33 @@ void spread(NestBuilder &builder, int threads) {
     std::rotate(nest.loops.begin() + position, nest.loops.begin() + position + 1, nest.loops.end());
     if (request.setting != Setting::GpuRoot) return;
     for (const int axis : shared_out) builder.finish(axis, GpuBlock);
+    finish_as_blocks(builder);
+}
+
+/// Each block takes a part of one RVar, and all of the others.
+void add_shared_bins(NestBuilder &builder, int threads) {
+    const NestRequest &request = builder.request;
+    const auto &axes = request.stage.ordered_axes;
+    Nest &nest = builder.nest;
+    double parts = wanted_blocks(builder) / 2 / request.choice.knobs[Rows];
+    for (int axis = 0; axis < std::ssize(request.box.dimensions); axis++) {
+        const bool is_free = llvm::is_contained(request.stage.free_axes, axis);
+        if (is_free) parts /= builder.left(axis);
+        nest.is_feasible &= is_free == request.stage.source->is_pure[axis] && (is_free || request.box[axis].is_fixed);
+    }
+    nest.across = axes[0];
+    nest.lanes = request.choice.knobs[Lanes];
+    threads = fitted_threads(threads, builder.left(axes[0]) / nest.lanes);
+    nest.is_feasible &= request.setting == Setting::GpuRoot && threads >= plan::warp_size && parts >= 2 &&
+                        llvm::all_of(request.stage.free_axes, [](int axis) { return axis < first_rvar; });
+    if (!nest.is_feasible) return;
+    builder.take(axes[0], nest.lanes, Vectorized, 'v');
+    const size_t position = nest.loops.size();
+    builder.take(axes[0], threads, GpuThread, 't');
+    const llvm::ArrayRef<int> outer = builder.add_rvars_in_parts(parts);
+    for (const int axis : outer.drop_front()) builder.finish(axis);
+    std::rotate(nest.loops.begin() + position, nest.loops.begin() + position + 1, nest.loops.end());
+    builder.finish(outer[0], GpuBlock);
     finish_as_blocks(builder);
 }
 
@@ -108,10 +142,10 @@ void add_root_threads(NestBuilder &builder) {
     Nest &nest = builder.nest;
     const int threads = knobs[TileWidth] * knobs[TileHeight];
     if (starts_short(builder)) return fill_threads(builder, threads, 't');
-    const int width = fitted_threads(nest.down < 0 ? threads : knobs[TileWidth], builder.left(nest.across));
+    const int width = fitted_threads(nest.down < 0 ? threads : knobs[TileWidth], builder, nest.across);
     // The split stays even where it covers the whole axis, which leaves a loop for the block.
     for (const auto &[axis, count] : {std::pair(nest.across, width), std::pair(nest.down, threads / width)})
-        builder.take(axis, fitted_threads(count, builder.left(axis)), GpuThread, 't');
+        builder.take(axis, fitted_threads(count, builder, axis), GpuThread, 't');
     if (nest.period > 1) nest.is_feasible &= width * nest.lanes % nest.period == 0;
 }
 
@@ -159,9 +193,10 @@ void shape_for_gpu(NestBuilder &builder) {
         builder.add_rvars();
         return builder.mark(Site::Point);
     }
-    if (nest.method == Bins) {
+    if (nest.is_atomic()) {
         // Floats would be added in an order that varies from run to run.
         nest.is_feasible = !request.node.func->types[0].is_float() && !request.node.func->types[0].is_bool();
+        if (nest.method == SharedBins) return add_shared_bins(builder, knobs[TileWidth] * knobs[TileHeight]);
         if (!is_root) nest.method = Spread;
         spread(builder, is_root ? knobs[TileWidth] * knobs[TileHeight] : request.host_threads[0]);
         nest.method = Bins;

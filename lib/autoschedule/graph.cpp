@@ -107,17 +107,23 @@ Graph::Graph(const plan::Request &request, SourceLocation where)
     llvm::DenseMap<const lang::Function *, int> indices;
     for (const auto [index, function] : llvm::enumerate(scripted_functions(plan_.request)))
         indices[function.get()] = int(index);
-    for (Node &node : nodes)
-        if (const auto found = indices.find(node.func->source); found != indices.end())
-            node.script_index = found->second;
+    for (Node &node : nodes) {
+        node.is_wrapper = wrapped_.contains(node.func->source);
+        const auto found = indices.find(node.is_wrapper ? wrapped_.lookup(node.func->source) : node.func->source);
+        if (found != indices.end()) node.script_index = found->second;
+        if (node.is_wrapper) nodes[node.callees.at(0)].wrapper = node.func->id;
+    }
     find_wholes();
 }
 
 /// So that importing inlines nothing that is still to be decided.
 const plan::Request &Graph::with_all_stored() {
+    wrapped_ = wrap_updated_funcs(snapshot_.request(), freedoms_);
     const auto root = std::make_shared<const lang::Level>(lang::Level{.kind = lang::Level::Kind::Root});
-    for (const auto &function : scripted_functions(snapshot_.request()))
+    for (const auto &function : scripted_functions(snapshot_.request())) {
         if (freedoms_.lookup(function.get()).may_place) function->schedule.compute = root;
+        if (wrapped_.contains(function->global_wrapper.get())) function->global_wrapper->schedule.compute = root;
+    }
     return snapshot_.request();
 }
 

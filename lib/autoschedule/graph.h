@@ -1,8 +1,8 @@
 // The pipeline as the search sees it: each Func's stages, what may be done with them, and their estimated regions.
 #pragma once
 
-#include "autoschedule/freedom.h"
 #include "autoschedule/reach.h"
+#include "autoschedule/wrappers.h"
 #include "driver/snapshot.h"
 #include "plan/plan.h"
 
@@ -39,7 +39,9 @@ struct Stage {
 
 struct Node {
     const plan::Func *func;
-    int script_index = -1; ///< In scripted_functions().
+    int script_index = -1; ///< In scripted_functions(): its own, or that of the Func that it wraps.
+    bool is_wrapper = false;
+    int wrapper = -1; ///< The node through which all others read it.
     Freedom freedom;
     int bytes = 0; ///< Of one point.
     std::vector<Stage> stages;
@@ -75,7 +77,8 @@ private:
     void find_wholes();
 
     driver::Snapshot snapshot_;
-    llvm::DenseMap<const lang::Function *, Freedom> freedoms_;
+    Freedoms freedoms_;
+    Wrapped wrapped_;
     ir::Module module_;
     plan::Plan plan_;
     ReachAnalysis reach_;

@@ -8,7 +8,7 @@ namespace heddle::autoschedule {
 
 namespace {
 
-constexpr int largest_body = 2500, widest_gpu_access = 16;
+constexpr int largest_body = 2500;
 
 using Values = llvm::SmallVector<int, 10>;
 
@@ -22,7 +22,10 @@ Values methods_for(const Space &space, const Node &node) {
     if (any_stage(node, [](const Stage &stage) { return stage.is_total; })) methods.append({Spread, SpreadWide});
     if (any_stage(node, [](const Stage &stage) { return stage.is_total && !stage.free_axes.empty(); }))
         methods.push_back(Parts);
-    if (any_stage(node, [](const Stage &stage) { return stage.is_histogram; })) methods.push_back(Bins);
+    if (any_stage(node, [](const Stage &stage) { return stage.is_histogram; })) {
+        methods.push_back(Bins);
+        if (space.has_gpu()) methods.push_back(SharedBins);
+    }
     if (space.has_gpu() && any_stage(node, [](const Stage &stage) { return stage.factor_bytes > 0; }))
         methods.push_back(Matrix);
     return methods;
@@ -67,18 +70,22 @@ Values values_of(Knob knob, const Structure &structure, int func) {
     if (!node.freedom.may_arrange) return {};
     const bool is_root = structure.design[func].place == Place::Root;
     const size_t dimensions = node.whole.size();
-    const bool has_channels = llvm::any_of(node.whole, [](const Span &span) { return span.extent() <= 8; });
+    auto has_extent = [&](int least, int most) {
+        return llvm::any_of(node.whole,
+                            [&](const Span &span) { return span.extent() >= least && span.extent() <= most; });
+    };
+    const bool has_channels = has_extent(1, 16);
     auto when = [](bool applies, const Values &values) { return applies ? values : Values(); };
     switch (knob) {
     case UpdateMethod: return methods_for(space, node);
     case Lanes: return lanes_for(space, node);
-    case Channels: return when(has_channels, {0, 4, 8});
+    case Channels: return has_extent(9, 16) ? Values{0, 4, 8, 16} : when(has_channels, {0, 4, 8});
     case Phases: return when(node.starts_fixed && structure.body(func, 0).periods != std::array{1, 1}, {0, 1});
     case Vectors: return {1, 2, 3, 4};
     case Rows: return when(dimensions > 1, {1, 2, 3, 4, 5, 6, 8});
     case RowAxis: {
         const auto wide = llvm::count_if(node.whole, [](const Span &span) { return span.extent() > widest_channel; });
-        return when(wide > 2 && !space.has_gpu(), wide > 3 ? Values{0, 1, 2} : Values{0, 1});
+        return when(wide > 2, wide > 3 ? Values{0, 1, 2} : Values{0, 1});
     }
     case ScalarUpdates:
         if (node.stages.size() > 2 && !space.has_gpu() && any_stage(node, std::mem_fn(&Stage::steps_along_rows)))

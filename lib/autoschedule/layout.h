@@ -14,6 +14,9 @@ struct Member {
     bool slides = false;
     bool is_in_thread = false;
     llvm::SmallVector<Nest, 2> nests;
+
+    /// A product on the matrix units starts its own sums.
+    bool is_absorbed(int stage) const { return stage == 0 && nests.size() > 1 && nests[1].method == Matrix; }
 };
 
 class Layout {

@@ -18,6 +18,23 @@ int copies_in(const Nest &nest) {
     return int(std::min(nest.trips_of(Unrolled), far));
 }
 
+Unrollings find_copies(const Nest &nest, const Box &box) {
+    Unrollings copies;
+    for (const Loop &loop : nest.loops) {
+        if (loop.is_rolled() || llvm::any_of(copies, [&](const Unrolling &each) { return each.axis == loop.axis; }))
+            continue;
+        const Span &span = box[loop.axis];
+        const int count = int(std::min(nest.patch_extent(loop.axis), far));
+        if (count == span.extent() && span.is_fixed)
+            copies.push_back({loop.axis, count, Unrolling::Kind::Whole, int64_t(span.min)});
+        else
+            copies.push_back(
+                {loop.axis, count, nest.guarded & bit(loop.axis) ? Unrolling::Kind::Phased : Unrolling::Kind::Shifted});
+    }
+    llvm::sort(copies);
+    return copies;
+}
+
 } // namespace
 
 double Nest::runs_of(int position) const {
@@ -148,8 +165,9 @@ void NestBuilder::add_patch(int lanes) {
     const auto &knobs = request.choice.knobs;
     if (knobs[Phases] && request.node.starts_fixed && request.stage.domain.empty()) add_phases();
     const size_t phases = nest.loops.size();
-    // A CPU's patch that is wider than a region of unknown size takes the slow path, with masks.
-    const bool must_fit = request.setting < Setting::GpuRoot && nest.across >= 0 && !request.box[nest.across].is_steady;
+    // A patch that is wider than a region of unknown size takes the slow path, with masks.
+    const bool must_fit =
+        request.setting <= Setting::GpuRoot && nest.across >= 0 && !request.box[nest.across].is_steady;
     while (lanes > 1 && (must_fit ? lanes > left(nest.across) : lanes >= 2 * left(nest.across))) lanes /= 2;
     const double room = must_fit ? std::floor(left(nest.across) / lanes) : far;
     nest.lanes = lanes = nest.period > 1 ? std::gcd(lanes, nest.period) : lanes;
@@ -163,8 +181,13 @@ void NestBuilder::add_patch(int lanes) {
         if (left(axis) <= knobs[Channels]) unroll(axis, int(left(axis)));
     unroll(nest.across, int(std::min({double(vectors), room, left(nest.across)})));
     unroll(nest.down, int(std::min<double>(knobs[Rows], left(nest.down))));
-    const int copies = copies_in(nest);
-    nest.is_feasible &= copies == 1 || (copies <= most_copies && copies * request.body.size <= most_unrolled_nodes);
+    check_size();
+}
+
+void NestBuilder::check_size() {
+    const int copies = copies_in(nest), lanes = request.hardware.gpu.capability ? std::max(nest.lanes / 2, 1) : 1;
+    nest.is_feasible &= copies * lanes == 1 ||
+                        (copies <= most_copies && int64_t{copies} * lanes * request.body.size <= most_unrolled_nodes);
 }
 
 void NestBuilder::add_whole_patch(int lanes) {
@@ -175,8 +198,7 @@ void NestBuilder::add_whole_patch(int lanes) {
         if (!nest.is_feasible) return;
         unroll(axis, int(left(axis)));
     }
-    const int copies = copies_in(nest);
-    nest.is_feasible &= copies == 1 || (copies <= most_copies && copies * request.body.size <= most_unrolled_nodes);
+    check_size();
 }
 
 void NestBuilder::add_rvars() {
@@ -228,6 +250,7 @@ Nest make_nest(const NestRequest &request) {
     }
     for (const auto &axes : {request.stage.ordered_axes, request.stage.free_axes})
         for (const int axis : axes) builder.finish(axis);
+    if (request.hardware.gpu.capability) builder.nest.copies = find_copies(builder.nest, request.box);
     return std::move(builder.nest);
 }
 

@@ -28,11 +28,13 @@ struct Nest {
     int lanes = 1;
     int period = 1; ///< Of `across`, if the lanes lie within one.
     Unrollings unrollings;
-    Axes guarded = 0; ///< Their tails must not shift, which would lose their phase.
+    Unrollings copies; ///< Those, and also the lanes and the unrolled steps.
+    Axes guarded = 0;  ///< Their tails must not shift, which would lose their phase.
     Method method = Accumulate;
     bool is_feasible = true;
 
     int at(Site site) const { return sites[size_t(site)]; }
+    bool is_atomic() const { return method == Bins || method == SharedBins; }
     Across direction() const { return {across, period, period > 1 ? lanes : 1}; }
     /// How often the body of the loop at `position` runs, lanes and unrolled copies left out.
     double runs_of(int position) const;
@@ -103,6 +105,8 @@ private:
     void push(int axis, int size, double trips, ir::LoopKind kind, char suffix);
     void unroll(int axis, int count);
     void add_phases();
+    /// Keeps the patch quick to compile. On a GPU, lanes are copies too.
+    void check_size();
 
     std::array<double, size_t{2} * first_rvar> left_{};
     Axes done_ = 0;

@@ -24,10 +24,10 @@ constexpr int64_t format_version = 1;
 constexpr const char *format_name = "heddle tuning results";
 constexpr uint64_t largest_file = 64 << 20;
 constexpr int deepest_nesting = 64; ///< The parser recurses.
-constexpr llvm::StringRef loop_kinds = "drp";
+constexpr llvm::StringRef loop_kinds = "drp", roles = "fpw";
 
 std::string spell(const StageName &name) {
-    return fmt::format("{}{}.{}", name.is_partial ? 'p' : 'f', name.func, name.stage);
+    return fmt::format("{}{}.{}", roles[size_t(name.role)], name.func, name.stage);
 }
 
 /// "f2.0 split d0 d0 d0i 32 guarded", "f1.0 compute_at f2.0 d1i".
@@ -43,7 +43,9 @@ std::string spell(const Directive &directive) {
 }
 
 std::optional<StageName> parse_stage(llvm::StringRef word) {
-    StageName name{0, 0, word.starts_with("p")};
+    const size_t role = roles.find(word[0]);
+    if (role == llvm::StringRef::npos) return {};
+    StageName name{0, 0, StageName::Role(role)};
     const auto [func, stage] = word.substr(1).split('.');
     if (!llvm::to_integer(func, name.func, 10) || !llvm::to_integer(stage, name.stage, 10)) return {};
     return name;

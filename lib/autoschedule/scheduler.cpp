@@ -33,6 +33,7 @@ Hardware hardware_for(const Target &target, const plan::Request &request, const 
     if (hardware.cpu.vector_bytes == 64 || target.arch == Target::ARM) hardware.cpu.vector_registers = 32;
     if (hardware.cpu.vector_bytes == 64) hardware.cpu.second_cache *= 2;
     hardware.gpu.capability = request.cuda_capability;
+    if (request.cuda_capability < 90) hardware.gpu.shared_memory = 96 << 10;
     return hardware;
 }
 
@@ -86,7 +87,7 @@ Design Scheduler::made_plain(const Design &design) const {
         const int method = choice.knobs[UpdateMethod];
         const bool keeps_method = choice.place == Place::Root && method != Matrix;
         choice = usual;
-        if (keeps_method) choice.knobs[UpdateMethod] = method;
+        if (keeps_method) choice.knobs[UpdateMethod] = method == SharedBins ? Bins : method;
     }
     return plain;
 }

@@ -100,9 +100,11 @@ void apply(const Script &script, const Functions &functions, SourceLocation wher
     const LoopNames names(functions);
     std::map<int, Func> partials;
     auto func_of = [&](const StageName &name) {
-        if (name.func < 0 || name.func >= std::ssize(functions) || (name.is_partial && !partials.contains(name.func)))
-            misfit();
-        return name.is_partial ? partials.at(name.func) : lang::Handles::func(functions[name.func]);
+        if (name.func < 0 || name.func >= std::ssize(functions)) misfit();
+        Func own = lang::Handles::func(functions[name.func]);
+        if (name.role != StageName::Role::Partial) return name.role == StageName::Role::Own ? own : own.in(where);
+        if (!partials.contains(name.func)) misfit();
+        return partials.at(name.func);
     };
     for (const Directive &directive : script) {
         const bool names_host = directive.verb == Verb::ComputeAt || directive.verb == Verb::StoreAt;

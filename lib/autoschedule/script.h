@@ -44,9 +44,12 @@ struct LoopName {
 };
 
 struct StageName {
+    /// The Func itself, or the one that rfactor() or in() makes of it.
+    enum class Role : uint8_t { Own, Partial, Wrapper };
+
     int func; ///< In scripted_functions().
     int stage = 0;
-    bool is_partial = false; ///< A stage of the Func that rfactor made of it.
+    Role role = Role::Own;
 
     auto operator<=>(const StageName &) const = default;
 };

@@ -10,7 +10,7 @@ namespace heddle::autoschedule {
 namespace {
 
 // In units of about a tenth of a microsecond.
-constexpr int64_t budget = 9'000'000, work_of_func = 1, work_of_member = 30, work_of_node = 3;
+constexpr int64_t budget = 9'000'000, work_of_func = 1, work_of_member = 30, work_of_gpu_member = 90, work_of_node = 3;
 constexpr int most_passes = 4;
 constexpr double least_gain = 0.9998; ///< A change must pay for the longer schedule.
 constexpr double clear_gain = 0.9;    ///< A smaller one, between unlike designs, is within the model's error.
@@ -48,7 +48,7 @@ double Search::group_cost(const Structure &structure, int root, uint64_t key) {
     const auto [known, is_new] = costs_.try_emplace(key, infeasible);
     if (!is_new) return known->second;
     Layout layout(structure, root);
-    work_ += work_of_member * std::ssize(layout.members);
+    work_ += (space_.has_gpu() ? work_of_gpu_member : work_of_member) * std::ssize(layout.members);
     if (!layout.is_feasible) return infeasible;
     if (layout.members[0].setting == Setting::GpuRoot) return known->second = gpu_cost(layout);
     known->second = cpu_cost(layout);
@@ -118,7 +118,7 @@ double Search::polish(Design &design, llvm::ArrayRef<int> funcs, int rounds) {
     for (bool has_improved = true; has_improved && rounds-- > 0;) {
         has_improved = false;
         for (const int func : concerned)
-            for (int knob = 0; knob < (space_.has_gpu() ? Steps : KnobCount) && !is_spent(); knob++)
+            for (int knob = 0; knob < KnobCount && !is_spent(); knob++)
                 has_improved |= turn(design, cost, func, Knob(knob));
     }
     return cost;
@@ -188,6 +188,10 @@ bool Search::improve_group(Design &design, double &cost, int root) {
     bool has_improved = turn(design, cost, root, {TileWidth, TileHeight, OthersInside});
     has_improved |= turn(design, cost, root, {Vectors, Rows, Channels});
     has_improved |= turn(design, cost, root, {Lanes, Channels, Phases});
+    if (space_.has_gpu()) {
+        has_improved |= turn(design, cost, root, {UpdateMethod, Steps});
+        has_improved |= turn(design, cost, root, {Lanes, Rows, RowAxis});
+    }
     has_improved |= improve_rows(design, cost, root);
     for (const Site site : {Site::Row, Site::Tile}) {
         Design tried = design;
@@ -228,6 +232,32 @@ bool Search::improve_accumulator(Design &design, double &cost, int func) {
     return false;
 }
 
+std::vector<Design> Search::wrappings(const Design &design, int func) const {
+    const Node &node = space_.graph.nodes[func];
+    std::vector<Design> designs;
+    if (node.wrapper < 0 || !node.freedom.may_nest || design[node.wrapper].place != Place::Inline) return designs;
+    for (const Site site : {Site::Point, Site::Tile}) {
+        if (design[func].place == Place::Nested && (site == Site::Tile || design[func].spot.site != Site::Tile)) break;
+        Design &wrapped = designs.emplace_back(design);
+        wrapped[node.wrapper] = design[func];
+        wrapped[func] = {Place::Nested, {node.wrapper, 0, site}, usual_choice(space_, func).knobs};
+        for (Choice &choice : wrapped)
+            if (choice.spot.func == func && choice.spot.site == Site::Tile) choice.spot = {node.wrapper, 0, Site::Tile};
+    }
+    return designs;
+}
+
+bool Search::improve_wrapping(Design &design, double &cost, int func) {
+    bool has_improved = false;
+    for (Design &tried : wrappings(design, func)) {
+        const double tried_cost = polish(tried, {func, space_.graph.nodes[func].wrapper}, 2);
+        if (!is_cheaper(tried_cost, cost)) continue;
+        std::tie(design, cost) = std::pair(std::move(tried), tried_cost);
+        has_improved = true;
+    }
+    return has_improved;
+}
+
 void Search::restart() {
     work_ = 0;
     bodies_work_at_start_ = space_.bodies.work();
@@ -249,8 +279,7 @@ Design Search::fused_design() {
 Design Search::run() {
     restart();
     Design design = descend(usual_design(space_));
-    // A GPU's shared memory seldom holds a whole pipeline.
-    if (space_.has_gpu() || is_spent()) return design;
+    if (is_spent()) return design;
     Design fused = descend(fused_design());
     return cost_of(fused) < clear_gain * cost_of(design) ? fused : design;
 }
@@ -272,6 +301,7 @@ Design Search::descend(Design design) {
         for (int func = count; func-- > 0 && !is_spent();) {
             cost = polish(design, func);
             improve_placement(design, cost, func);
+            improve_wrapping(design, cost, func);
         }
         for (int func = count; func-- > 0 && !is_spent();)
             if (design[func].place == Place::Root) improve_group(design, cost, func);

@@ -22,6 +22,8 @@ public:
     std::vector<double> group_costs(Design design);
     /// The design with each placement that the Func could have instead.
     std::vector<Design> other_placements(Design design, int func) const;
+    /// The design with the Func's wrapper in its place, and the Func in the wrapper's threads or blocks.
+    std::vector<Design> wrappings(const Design &design, int func) const;
     /// Turns the knobs of these Funcs, and of their groups' roots, while that helps. Gives the cost.
     double polish(Design &design, llvm::ArrayRef<int> funcs, int rounds = 1);
 
@@ -33,6 +35,7 @@ private:
     bool improve_rows(Design &design, double &cost, int root);
     bool improve_group(Design &design, double &cost, int root);
     bool improve_accumulator(Design &design, double &cost, int func);
+    bool improve_wrapping(Design &design, double &cost, int func);
     Design fused_design();
     Design descend(Design design);
     bool is_spent() const;

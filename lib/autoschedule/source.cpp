@@ -61,7 +61,8 @@ private:
     const char *end() const { return is_python_ ? "\n" : ";\n"; }
 
     std::string func(const StageName &name) {
-        if (name.is_partial) return partials_.at(name.func);
+        if (name.role == StageName::Role::Partial) return partials_.at(name.func);
+        if (name.role == StageName::Role::Wrapper) return func({name.func}) + (is_python_ ? ".in_()" : ".in()");
         std::string &known = funcs_[name.func];
         if (!known.empty()) return known;
         const auto &function = functions_[name.func];
@@ -87,7 +88,8 @@ private:
                                       : fmt::format("{} {}(\"{}\");\n", type, known, variable.name());
         } else {
             const std::string list = variable.is_rvar ? fmt::format("rvars({})", owner.stage - 1) : "args()";
-            loops_text_ += fmt::format("{}{}.{}[{}]{}", declared(type, known), func(owner), list, name.position, end());
+            loops_text_ +=
+                fmt::format("{}{}.{}[{}]{}", declared(type, known), func({owner.func}), list, name.position, end());
         }
         return known;
     }

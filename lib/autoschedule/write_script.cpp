@@ -17,6 +17,10 @@ LoopName name_of_axis(int axis, char suffix = 0) {
     return {LoopName::Kind::RVar, axis - first_rvar, suffix};
 }
 
+StageName name_of(const Node &node, int stage = 0) {
+    return {node.script_index, stage, node.is_wrapper ? StageName::Role::Wrapper : StageName::Role::Own};
+}
+
 LoopName name_of(const Loop &loop) {
     return name_of_axis(loop.axis, loop.suffix);
 }
@@ -35,7 +39,7 @@ LoopName name_at(const Nest &nest, Site site) {
 class StageWriter {
 public:
     StageWriter(Script &script, StageName subject, const Stage &stage, const Nest &nest)
-        : script_(script), subject_(subject), nest_(nest) {
+        : script_(script), subject_(subject), stage_(stage), nest_(nest) {
         for (size_t r = 0; r < stage.domain.size(); r++) order_.push_back(name_of_axis(first_rvar + int(r)));
         for (const auto [d, is_pure] : llvm::enumerate(stage.source->is_pure))
             if (is_pure) order_.push_back(name_of_axis(int(d)));
@@ -47,6 +51,7 @@ public:
         const size_t start = script_.size();
         for (const LoopName &whole : std::vector(order_)) split(whole);
         if (nest_.method == Bins && setting == Setting::CpuRoot) return write_partial_histograms();
+        if (nest_.method == SharedBins) return write_shared_histograms();
         if (nest_.method == Matrix) return write_matrix_tile();
         reorder();
         for (const Loop &loop : nest_.loops) {
@@ -131,22 +136,58 @@ private:
     void write_partial_histograms() {
         const LoopName part{LoopName::Kind::Partial, 0};
         add(Verb::Rfactor, {names_of(nest_, Parallel).at(0), part});
-        script_.push_back({{subject_.func, 0, true}, Verb::ComputeRoot});
-        for (const int stage : {0, 1}) script_.push_back({{subject_.func, stage, true}, Verb::Parallel, {part}});
+        auto partial = [&](int stage) { return StageName{subject_.func, stage, StageName::Role::Partial}; };
+        script_.push_back({partial(0), Verb::ComputeRoot});
+        for (const int stage : {0, 1}) script_.push_back({partial(stage), Verb::Parallel, {part}});
+    }
+
+    void write_shared_histograms() {
+        const LoopName part = names_of(nest_, GpuBlock).at(0);
+        add(Verb::Rfactor, {part, {LoopName::Kind::Partial, 0}});
+        const StageName totals = subject_;
+        std::vector<LoopName> counting, bins;
+        for (const Loop &loop : nest_.loops)
+            if (loop.kind != GpuBlock) counting.push_back(name_of(loop));
+        for (const auto [d, is_pure] : llvm::enumerate(stage_.source->is_pure))
+            if (!is_pure) bins.push_back(name_of_axis(int(d)));
+        const LoopName thread = name_of_axis(bins[0].position, 't');
+        auto share_bins = [&] {
+            script_.push_back({subject_, Verb::Split, {bins[0], bins[0], thread}, nest_.threads()[0], true});
+            add(Verb::GpuThreads, {thread});
+        };
+
+        subject_ = {totals.func, 0, StageName::Role::Partial};
+        share_bins();
+        subject_.stage = 1;
+        add(Verb::Atomic);
+        add(Verb::Reorder, counting);
+        if (nest_.lanes > 1) add(Verb::Vectorize, names_of(nest_, Vectorized));
+        write_threads();
+
+        subject_ = totals;
+        add(Verb::Atomic);
+        share_bins();
+        std::vector<LoopName> merging = bins;
+        merging.push_back(thread);
+        llvm::append_range(merging, names_of(nest_, GpuBlock));
+        add(Verb::Reorder, merging);
+        write_blocks();
+        script_.push_back({{totals.func, 0, StageName::Role::Partial}, Verb::ComputeAt, {part}, 0, false, totals});
     }
 
     Script &script_;
     StageName subject_;
+    const Stage &stage_;
     const Nest &nest_;
     std::vector<LoopName> order_; ///< The loops as they stand, innermost first.
 };
 
 void write_placement(Script &script, const Layout &layout, const Member &member) {
     const std::vector<Node> &nodes = layout.structure.space.graph.nodes;
-    const StageName subject{nodes[member.func].script_index};
+    const StageName subject = name_of(nodes[member.func]);
     const Choice &choice = layout.structure.design[member.func];
     if (choice.place == Place::Root) return script.push_back({subject, Verb::ComputeRoot});
-    const StageName host{nodes[choice.spot.func].script_index, choice.spot.stage};
+    const StageName host = name_of(nodes[choice.spot.func], choice.spot.stage);
     const Nest &nest = layout.find(choice.spot.func)->nests[choice.spot.stage];
     if (member.slides) script.push_back({subject, Verb::StoreAt, {name_at(nest, Site::Tile)}, 0, false, host});
     script.push_back({subject, Verb::ComputeAt, {name_at(nest, choice.spot.site)}, 0, false, host});
@@ -158,7 +199,7 @@ void write_group(Script &script, const Structure &structure, int root) {
     if (!layout.is_feasible) {
         for (int func = root; func >= 0; func--)
             if (structure.group[func] == root && nodes[func].freedom.may_place)
-                script.push_back({{nodes[func].script_index}, Verb::ComputeRoot});
+                script.push_back({name_of(nodes[func]), Verb::ComputeRoot});
         return;
     }
     for (const Member &member : layout.members) {
@@ -166,10 +207,8 @@ void write_group(Script &script, const Structure &structure, int root) {
         if (node.freedom.may_place) write_placement(script, layout, member);
         if (!node.freedom.may_arrange || node.needs_order) continue;
         for (const auto [number, nest] : llvm::enumerate(member.nests)) {
-            // A product starts its own sums.
-            const bool is_absorbed = number == 0 && member.nests.size() > 1 && member.nests[1].method == Matrix;
-            if (is_absorbed || node.stages[number].does_nothing) continue;
-            StageWriter(script, {node.script_index, int(number)}, node.stages[number], nest).write(member.setting);
+            if (member.is_absorbed(int(number)) || node.stages[number].does_nothing) continue;
+            StageWriter(script, name_of(node, int(number)), node.stages[number], nest).write(member.setting);
         }
     }
 }

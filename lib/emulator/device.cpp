@@ -86,7 +86,7 @@ int synchronize(heddle_context * /*context*/, int /*all_streams*/) {
     return HEDDLE_OK;
 }
 
-int load_module(heddle_context *context, const void *image, uint64_t /*size*/, void **module) {
+int load_module(heddle_context *context, const void *image, uint64_t /*size*/, int /*is_one_of_many*/, void **module) {
     return guarded(context, "loading", "a module", [&] {
         const Program *program = nullptr;
         std::memcpy(static_cast<void *>(&program), image, sizeof(void *));

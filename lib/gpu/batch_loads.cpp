@@ -40,6 +40,7 @@ class Batcher {
 public:
     Stmt batch(const Stmt &stmt) {
         const Prover::Scope scope(prover_);
+        if (const auto *allocate = as<Allocate>(stmt)) extents_[allocate->buffer] = allocate->extents;
         if (const auto *launch = as<Launch>(stmt)) {
             written_ = buffers_written(launch->body);
             std::erase_if(written_, std::not_fn(is_global));
@@ -67,7 +68,12 @@ private:
         if (write.buffer != load->buffer) return !write.buffer->may_alias || !load->buffer->may_alias;
         if (write.offset->varies_in_time) return false;
         const Expr distance = multiplied_out(load[0] - write.offset);
-        return prover_.proves(le(1, distance)) || prover_.proves(le(distance, -1));
+        auto is_apart = [&] { return prover_.proves(le(1, distance)) || prover_.proves(le(distance, -1)); };
+        if (is_apart()) return true;
+        // An allocation that is stored to is not empty, so its strides are not 0.
+        const Prover::Scope scope(prover_);
+        for (Expr extent : extents_.lookup(write.buffer)) prover_.assume(le(1, extent));
+        return is_apart();
     }
 
     Stmt batch(llvm::ArrayRef<Stmt> stmts) {
@@ -115,6 +121,7 @@ private:
     }
 
     Prover prover_;
+    llvm::DenseMap<const Buffer *, std::vector<Expr>> extents_;
     std::vector<const Buffer *> written_; ///< By the kernel; empty outside of one.
 };
 

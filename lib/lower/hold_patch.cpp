@@ -14,26 +14,33 @@ using namespace ir;
 namespace {
 
 constexpr int64_t most_held_bytes = 2048; ///< The largest register file.
+constexpr int64_t most_held_in_thread = 512;
 
 /// Whether every step reads and writes just its own point, and nothing can tell when.
 bool is_plain_update(const plan::Nest &nest) {
     const plan::Stage &stage = *nest.stage;
     const plan::Func &func = *nest.instance->func;
     auto is_traced = [](const auto &producer) { return producer.second->func->tracing.loads; };
-    return stage.definition > 0 && !nest.on_device() && !nest.loops.back()->kernel && !stage.external &&
-           llvm::all_of(stage.is_pure, std::identity()) && stage.conditions.empty() && is_true(stage.data_condition) &&
-           stage.earlier_stores.empty() && stage.effects.empty() && stage.early_effects.empty() && !func.has_gaps &&
-           !func.tracing.stores && llvm::none_of(nest.producers, is_traced) && !nest.may_use_atomics &&
-           !nest.schedule().streaming.any() && nest.blended.empty() &&
-           !llvm::is_contained(nest.tails, plan::Tail::Shift);
+    return stage.definition > 0 && !stage.external && llvm::all_of(stage.is_pure, std::identity()) &&
+           stage.conditions.empty() && is_true(stage.data_condition) && stage.earlier_stores.empty() &&
+           stage.effects.empty() && stage.early_effects.empty() && !func.has_gaps && !func.tracing.stores &&
+           llvm::none_of(nest.producers, is_traced) && !nest.may_use_atomics && !nest.schedule().streaming.any() &&
+           nest.blended.empty() && !llvm::is_contained(nest.tails, plan::Tail::Shift);
 }
 
 bool is_over_rvar(const Loop &loop) {
     return loop.level->nest->schedule().variables[loop.level->variable].is_reduction;
 }
 
-/// The innermost loops, from the outermost serial one that no coordinate depends on. Empty if there is none.
-llvm::ArrayRef<Loop> steps_and_patch(llvm::ArrayRef<Loop> loops, llvm::ArrayRef<Expr> coordinates) {
+/// In a kernel, the patch must be one thread's part of a Func that is in memory.
+bool belongs_to_thread(llvm::ArrayRef<Loop> outer, const Buffer &buffer) {
+    auto has = [&](LoopKind kind) { return llvm::any_of(outer, [&](const Loop &loop) { return loop.kind == kind; }); };
+    return has(LoopKind::GpuThread) && !has(LoopKind::GpuLane) && buffer.memory != Memory::Stack && !buffer.is_staged;
+}
+
+/// The innermost loops, from the outermost step that no coordinate depends on. Empty if there is none. On a CPU, steps
+/// that are all unrolled are left to LLVM.
+llvm::ArrayRef<Loop> steps_and_patch(llvm::ArrayRef<Loop> loops, llvm::ArrayRef<Expr> coordinates, bool is_in_kernel) {
     llvm::ArrayRef<Loop> found;
     for (size_t position = loops.size(); position-- > 0;) {
         const Loop &loop = loops[position];
@@ -42,7 +49,7 @@ llvm::ArrayRef<Loop> steps_and_patch(llvm::ArrayRef<Loop> loops, llvm::ArrayRef<
         const bool is_patch = loop.kind == LoopKind::Vectorized || loop.kind == LoopKind::Unrolled;
         if (is_const(loop.value)) continue;
         if (moves ? !is_patch || is_over_rvar(loop) : !loop.level->is_sequential() || !is_over_rvar(loop)) break;
-        if (loop.kind == LoopKind::Serial) found = loops.drop_front(position);
+        if (loop.kind == LoopKind::Serial || (is_in_kernel && !moves)) found = loops.drop_front(position);
     }
     return found;
 }
@@ -96,10 +103,14 @@ Stmt hold_patch(StatementBuilder &builder, const plan::Nest &nest, llvm::ArrayRe
     Flattener flatten(builder.storage, nest, {});
     std::vector<Expr> coordinates;
     for (Expr coordinate : stage.coordinates) coordinates.push_back(flatten(coordinate));
-    const llvm::ArrayRef<Loop> inner = steps_and_patch(loops, coordinates), outer = loops.drop_back(inner.size());
+    const plan::Kernel *kernel = nest.loops.back()->kernel;
+    const bool is_in_kernel = kernel || nest.on_device();
+    const llvm::ArrayRef<Loop> inner = steps_and_patch(loops, coordinates, is_in_kernel);
+    const llvm::ArrayRef<Loop> outer = loops.drop_back(inner.size());
     auto may_race = [](const Loop &loop) { return !loop.level->is_sequential() && is_over_rvar(loop); };
     if (inner.empty() || llvm::any_of(outer, may_race) || !vector_slices(inner[0].level).empty()) return nullptr;
     const std::vector<const Buffer *> &buffers = builder.storage[*nest.instance].buffers;
+    if (is_in_kernel && !belongs_to_thread(outer, *buffers[0])) return nullptr;
     std::optional<std::vector<Loop>> patch = patch_loops(inner);
     if (!patch || !is_worthwhile(*patch, *buffers[0])) return nullptr;
 
@@ -112,7 +123,7 @@ Stmt hold_patch(StatementBuilder &builder, const plan::Nest &nest, llvm::ArrayRe
         zeros.push_back(cast(buffer->type, arena.index(0)));
         bytes += cell.count->value * buffer->type.bytes();
     }
-    if (bytes > most_held_bytes) return nullptr;
+    if (bytes > (is_in_kernel ? most_held_in_thread : most_held_bytes)) return nullptr;
     Cells cells(stage.name + ".held", stored, Memory::Stack, cell.count);
     cells.do_without_masks();
     const Partial held = cells.load(cell.index);
@@ -125,7 +136,7 @@ Stmt hold_patch(StatementBuilder &builder, const plan::Nest &nest, llvm::ArrayRe
     }
 
     auto wrap = [&](llvm::ArrayRef<Loop> around, Stmt body) {
-        return builder.wrap(around, std::move(body), nullptr, stage);
+        return builder.wrap(around, std::move(body), kernel, stage);
     };
     // Lanes that are masked off compute too, so they need a value.
     std::vector<Loop> whole = *patch;

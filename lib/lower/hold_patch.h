@@ -1,4 +1,4 @@
-// Keeps the elements that a CPU's update steps over in registers. LLVM cannot, where they lie in rows a run-time stride
+// Keeps the elements that an update steps over in registers. LLVM cannot, where they lie in rows a run-time stride
 // apart, or under a tail's mask. The order of the steps, and so the rounding, is unchanged.
 //
 //   for r: unrolled y: vectorized x:         unrolled y: vectorized x: held[x, y] = f[x, y]

@@ -28,7 +28,7 @@ struct Blur {
         Expr value = BoundaryConditions::repeat_edge(in)(x, y);
         for (int i = 0; i < 12; i++) value = (value * value + i) % 1009;
         dear(x, y) = value;
-        cheap(x, y) = dear(x, y - 1) + dear(x - 1, y) + dear(x + 1, y) + dear(x, y + 1);
+        cheap(x, y) = dear(x, y - 2) + dear(x - 2, y) + dear(x + 2, y) + dear(x, y + 2);
         out(x, y) = cheap(x, y) + 1;
         in.set_estimates(large);
         out.set_estimates(large);
@@ -192,16 +192,17 @@ TEST_CASE("the autoscheduler gives vectors to a scan down columns, and none to o
     verify(table, host(), {{0, 137}, {0, 9}});
 }
 
-TEST_CASE("the autoscheduler's vectors fit the estimates, so that those take the fast variant") {
+TEST_CASE("the autoscheduler's vectors and blocks fit the estimates, so that those take the fast variant") {
+    const Target target = each_target();
     const int side = GENERATE(7, 28, 56);
     ImageParam in(Float(32), 3, "in");
     const RDom r(0, 3, 0, 3);
     Func out("out");
     out(x, y, z) = maximum(in(2 * x + r.x, 2 * y + r.y, z));
     out.set_estimates({{0, side}, {0, side}, {0, 64}});
-    autoschedule(out, host());
+    autoschedule(out, target);
     in.set(noise(Float(32), {{0, 2 * side + 1}, {0, 2 * side + 1}, {0, 64}}));
-    CHECK(verify(out, host(), {{0, side}, {0, side}, {0, 64}}).was_fast());
+    CHECK(verify(out, target, {{0, side}, {0, side}, {0, 64}}).was_fast());
 }
 
 TEST_CASE("under strict_float the autoscheduler keeps a float sum in order") {
@@ -232,6 +233,51 @@ TEST_CASE("the autoscheduler shares out a histogram") {
     picture.for_each_value([&](uint8_t value) { expected[value]++; });
     const Buffer<int> found = counts.realize({256}, target);
     CHECK(std::vector(found.data(), found.data() + 256) == expected);
+}
+
+TEST_CASE("on a GPU the autoscheduler counts a histogram of known size in shared memory") {
+    const Target target = each_gpu_target();
+    const int dimensions = GENERATE(1, 2);
+    ImageParam in(UInt(8), 3, "in");
+    const RDom r(0, in.width(), 0, in.height());
+    const Var c("c");
+    Func counts("counts");
+    counts(x, c) = 7;
+    counts(cast<int>(dimensions == 1 ? in(r.x, 0, c) : in(r.x, r.y, c)), c) += 1;
+    in.set_estimates({{0, dimensions == 1 ? 40'000'000 : 8000}, {0, dimensions == 1 ? 1 : 6000}, {0, 2}});
+    counts.bound(x, 0, 256).set_estimate(c, 0, 2);
+    CHECK(has_match(autoschedule(counts, target), R"(counts_parts\.compute_at\(counts)"));
+    in.set(noise(UInt(8), {{0, 1033}, {0, 37}, {0, 3}}));
+    verify(counts, target, {{0, 256}, {0, 3}});
+}
+
+TEST_CASE("on a GPU the autoscheduler starts and adds a shared sum in one kernel") {
+    const Target target = each_gpu_target();
+    ImageParam in(Int(32), 2, "in");
+    const RDom r(0, 40);
+    Func sums("sums"), out("out");
+    sums(x, y) += in(x, y + r) * (r + 1);
+    out(x, y) = sums(x, y) + sums(y, x) + sums(x / 2, y / 2); // No tile of it is enough.
+    out.set_estimates({{0, 2048}, {0, 2048}});
+    const AutoSchedulerResults results = Pipeline(out).apply_autoscheduler(target);
+    CHECK(has_match(results.schedule_source, R"(sums\.compute_at\(sums\.in\(\))"));
+    CHECK(has_match(results.python_schedule_source, R"(sums\.in_\(\)\.compute_root)"));
+    in.set(noise(Int(32), {{0, 70}, {0, 110}}));
+    CHECK(verify(out, target, {{0, 70}, {0, 33}}).execution().launches.size() == 2);
+}
+
+TEST_CASE("the autoscheduler unrolls nine channels that share their work") {
+    const Target target = each_target();
+    ImageParam in(Int(32), 3, "in");
+    const Var c("c");
+    Expr total = 0;
+    for (int i = 0; i < 9; i++) total = (total * total + in(x, y, i)) % 1009;
+    Func out("out");
+    out(x, y, c) = total + c;
+    out.bound(c, 0, 9).set_estimate(x, 0, 2000).set_estimate(y, 0, 1500);
+    CHECK(has_match(autoschedule(out, target), R"(unroll\(c\))"));
+    in.set(noise(Int(32), {{0, 37}, {0, 21}, {0, 9}}));
+    verify(out, target, {{0, 37}, {0, 21}, {0, 9}});
 }
 
 TEST_CASE("the autoscheduler gives a kernel of one block to what just fills one") {

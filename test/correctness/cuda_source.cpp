@@ -137,7 +137,7 @@ TEST_CASE("a CUDA kernel's cubin, buffers and stream reach a fake device") {
     require_nvrtc();
     static heddle_device_interface device = fake_device;
     static const void *stream_seen = nullptr;
-    device.load_module = [](heddle_context *, const void *image, uint64_t, void **) {
+    device.load_module = [](heddle_context *, const void *image, uint64_t, int, void **) {
         CHECK(std::memcmp(image, "\177ELF", 4) == 0);
         return 0;
     };

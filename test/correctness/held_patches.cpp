@@ -44,6 +44,19 @@ TEST_CASE("a patch of sums is stored once, with and without tails") {
         CHECK(product.stores_per_point(width, height, host().with_feature(Target::StrictFloat)) == 2);
 }
 
+TEST_CASE("a GPU's thread stores its patch of sums once, whether or not its steps are unrolled") {
+    const Target target = each_gpu_target();
+    const bool is_unrolled = GENERATE(false, true);
+    Product product;
+    product.out(x, y) = x + y;
+    product.out(x, y) += product.term();
+    const Var thread("thread");
+    product.tile(2).split(x, x, thread, 8).gpu_threads(thread).gpu_blocks(x, y);
+    if (is_unrolled) product.out.update().unroll(product.r);
+    for (const auto &[width, height] : {std::pair(48, 8), {71, 13}, {2, 1}})
+        CHECK(product.stores_per_point(width, height, target) == 2);
+}
+
 TEST_CASE("a held patch takes its steps in order, for every element of a Tuple") {
     Product product;
     Func out = product.out;

@@ -131,5 +131,18 @@ TEST_CASE("a kernel's loads start ahead of the stores that they cannot depend on
     CHECK(find_all<ir::Let>(verify(g, each_gpu_target(), {{0, 64}, {0, 24}}).module()).size() >= 3);
 }
 
+TEST_CASE("a kernel's loads start early though the width of their rows is not known") {
+    const RDom r(1, 16);
+    Func f("f"), g("g");
+    f(x, y) = cast<uint32_t>(x * y);
+    f(x, r) = f(x, r) * 3 + f(x, r - 1);
+    f.compute_root().gpu_tile(x, xi, 32).update().unroll(r, 16).gpu_tile(x, xi, 32);
+    Param<int> width;
+    width.set(70);
+    const RDom column(0, width);
+    g(y) = sum(f(column, y));
+    CHECK(find_all<ir::Let>(verify(g, each_gpu_target(), {{0, 17}}).module()).size() >= 15);
+}
+
 } // namespace
 } // namespace heddle::test

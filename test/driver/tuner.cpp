@@ -175,6 +175,16 @@ TEST_CASE_METHOD(ResultsFile, "results of version 1 still fit their pipeline") {
     CHECK(smooth.is_right());
 }
 
+TEST_CASE_METHOD(ResultsFile, "a stored schedule can name a Func's wrapper") {
+    std::vector<TuningProgress> reports;
+    tune_schedule(Smooth().out, host, trying(1, reports, path));
+    write(std::regex_replace(text(), std::regex(R"("schedule": \[[^\]]*\])"),
+                             R"("schedule": ["w1.0 compute_root", "f1.0 compute_at w1.0 d1"])"));
+    Smooth smooth;
+    CHECK(std::regex_search(apply(smooth), std::regex(R"((\w+)\.compute_at\(\1\.in\(\), y\))")));
+    CHECK(smooth.is_right());
+}
+
 TEST_CASE("the tuner times kernels on a GPU while it compiles others") {
     if (!host_supports_target_device(Target("host-cuda"))) SKIP("no CUDA device");
     const Target target("host-cuda");

@@ -1,4 +1,4 @@
-// Updates whose RVars surround a patch of vectors and unrolled points, which a CPU holds in registers.
+// Updates whose RVars surround a patch of vectors and unrolled points, which is held in registers.
 #include "fuzz/draw_family.h"
 
 namespace heddle::fuzz {
@@ -66,9 +66,20 @@ void draw_patch(Random &random, const DrawOptions &options, Case &c) {
     // The steps keep their order, and the other loops mostly stay on their own side of them.
     std::vector<std::string> order = steps;
     for (const std::string &loop : patch) order.insert(order.begin() + random.percent(15), loop);
-    for (const char *loop : {"x", "y"}) order.insert(order.end() - random.percent(10), loop);
+    if (options.gpu) {
+        update("split", {"x", "x", "xt"}, {random.one_of({2, 5, 32})});
+        order.insert(order.end() - (order.back() == steps.back() && random.percent(10)), "xt");
+        order.insert(order.end(), {"x", "y"});
+    } else {
+        for (const char *loop : {"x", "y"}) order.insert(order.end() - random.percent(10), loop);
+    }
     update("reorder", order);
-    if (random.percent(30) && order.back() == "y") update("parallel", {"y"});
+    if (options.gpu) {
+        update("gpu_threads", {"xt"});
+        update("gpu_blocks", {"x", "y"});
+    } else if (random.percent(30) && order.back() == "y") {
+        update("parallel", {"y"});
+    }
     if (random.percent(40)) StageScheduler{c, staged, 0}("compute_at", {steps.back()}).other = sums;
 }
 

@@ -35,6 +35,7 @@ TEST_CASE("fuzzed GPU schedules agree with the evaluator on the emulator") {
 
 TEST_CASE("fuzzed patches agree with the evaluator") {
     require_clean({.count = 12, .target = "host", .features = {"patch"}, .most_shrunk = 1});
+    require_clean({.count = 8, .target = "host-cuda-emulate", .features = {"patch"}, .most_shrunk = 1});
 }
 
 TEST_CASE("fuzzed scans, products and rings agree with the evaluator") {

@@ -58,7 +58,7 @@ inline const heddle_device_interface fake_device = {
             return 0;
         },
     .load_module =
-        [](heddle_context *, const void *, uint64_t, void **) {
+        [](heddle_context *, const void *, uint64_t, int, void **) {
             ++fake_counts.loads;
             ++fake_counts.modules;
             return 0;
