@@ -70,7 +70,7 @@ DrawFamily family_of(uint64_t seed, const DrawOptions &options) {
         return options.has(feature) && (options.features.size() == 1 || (first <= roll && roll <= last));
     };
     if (is_drawn("scan", 0, 4)) return draw_scan;
-    if (is_drawn("patch", 5, 9)) return draw_patch;
+    if (options.gpu ? is_drawn("patch", 11, 13) : is_drawn("patch", 5, 9)) return draw_patch;
     if (options.gpu && is_drawn("tensor_core", 5, 7)) return draw_product;
     return options.gpu && is_drawn("ring", 8, 10) ? draw_ring : nullptr;
 }
