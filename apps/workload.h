@@ -141,9 +141,15 @@ inline std::vector<Workload> further_workloads() {
             ssim(),       hog(),           backproject(), lattice_flow(),   column_fft()};
 }
 
+Workload nbody();
+Workload wavelet();
+Workload heat();
+Workload clahe();
+Workload attention();
+
 /// The autoscheduler's fair test. One that its cost model is adjusted on must move to further_workloads().
 inline std::vector<Workload> held_out_workloads() {
-    return {};
+    return {nbody(), wavelet(), heat(), clahe(), attention()};
 }
 
 /// Those that are also timed with the autoscheduler's schedules.
