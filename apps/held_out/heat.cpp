@@ -40,8 +40,8 @@ struct Heat : Generator<Heat> {
             return;
         }
         const int lanes = natural_vector_size<float>();
-        output.split(y, y, yi, 64).reorder(x, yi, z, y).parallel(y).vectorize(x, lanes);
-        for (Func field : between) field.store_at(output, y).compute_at(output, z).vectorize(x, lanes);
+        output.tile(y, z, yi, zi, 64, 32).fuse(y, z, y).parallel(y).vectorize(x, lanes);
+        for (Func field : between) field.store_at(output, y).compute_at(output, zi).vectorize(x, lanes);
     }
 };
 
