@@ -60,6 +60,14 @@ bool calls_extern(llvm::ArrayRef<Expr> roots, bool impure_only) {
                         [&](Expr call) { return !impure_only || call->value != int64_t(ExternKind::Pure); });
 }
 
+/// Whether a call of the Func may put loops of updates in the caller's innermost one.
+bool brings_loops(const Node &callee) {
+    if (callee.freedom.may_inline) return llvm::any_of(callee.stages, std::mem_fn(&Stage::is_dear_to_unroll));
+    const auto &level = callee.func->source->schedule.compute;
+    return callee.stages.size() > 1 && !callee.func->is_output() &&
+           (!level || level->kind == lang::Level::Kind::Inline);
+}
+
 } // namespace
 
 Reads find_reads(llvm::ArrayRef<Expr> roots, ReachAnalysis &reach) {
@@ -141,6 +149,7 @@ Stage Graph::make_stage(const plan::Func &func, const plan::Stage &source) {
     stage.roots.push_back(source.data_condition);
     llvm::append_range(stage.roots, source.coordinates);
     stage.does_nothing = is_false(source.data_condition) || llvm::any_of(source.conditions, is_false);
+    stage.is_dear_to_unroll = !is_true(source.data_condition);
 
     stage.reads = find_reads(stage.roots, reach_);
     stage.stored = reach_(source.coordinates);
@@ -151,6 +160,7 @@ Stage Graph::make_stage(const plan::Func &func, const plan::Stage &source) {
     for (const Read &read : stage.reads) {
         stage.reads_itself |= read.callee == func.id;
         if (plan_.program.funcs[read.callee].is_input()) continue;
+        stage.is_dear_to_unroll |= read.callee != func.id && brings_loops(nodes[read.callee]);
         for (const Reach &coordinate : read.coordinates) require_estimate(coordinate, source.name, plan_, where_);
     }
     sort_axes(stage, func.id, reach_);

@@ -33,6 +33,8 @@ struct Stage {
     bool is_histogram = false; ///< Likewise, but to elements that the data picks.
     int factor_bytes = 0;      ///< For a product that the matrix units can take.
     bool does_nothing = false;
+    /// Each unrolled copy has masks that the data sets, or the loops of a Func that is computed anew for each call.
+    bool is_dear_to_unroll = false;
 
     bool steps_along_rows() const { return !ordered_axes.empty() && !stored.empty() && !source->is_pure[0]; }
 };

@@ -11,11 +11,18 @@ using enum ir::LoopKind;
 namespace {
 
 constexpr int most_interleaved = 4; ///< Vectors, by a store.
-constexpr int most_stored_steps = 4;
+constexpr int most_stored_steps = 4, most_dear_lanes = 256;
 constexpr int most_copies = 64, most_unrolled_nodes = 6000, most_unrolled_steps = 16, most_nodes_in_steps = 600;
 
 int copies_in(const Nest &nest) {
     return int(std::min(nest.trips_of(Unrolled), far));
+}
+
+/// On a CPU each lane of a dear copy may become code of its own, and LLVM takes minutes over very many.
+bool has_too_many_lanes(const NestRequest &request, const Nest &nest, int steps) {
+    const double copies = double(steps) * copies_in(nest);
+    return request.stage.is_dear_to_unroll && !request.hardware.gpu.capability && copies > 1 &&
+           copies * nest.lanes > most_dear_lanes;
 }
 
 Unrollings find_copies(const Nest &nest, const Box &box) {
@@ -188,6 +195,7 @@ void NestBuilder::check_size() {
     const int copies = copies_in(nest), lanes = request.hardware.gpu.capability ? std::max(nest.lanes / 2, 1) : 1;
     nest.is_feasible &= copies * lanes == 1 ||
                         (copies <= most_copies && int64_t{copies} * lanes * request.body.size <= most_unrolled_nodes);
+    nest.is_feasible &= !has_too_many_lanes(request, nest, 1);
 }
 
 void NestBuilder::add_whole_patch(int lanes) {
@@ -207,13 +215,16 @@ void NestBuilder::add_rvars() {
     mark(Site::Step);
     const double steps = left(axes[0]);
     const bool is_short = nest.method == Accumulate && request.box[axes[0]].is_steady && steps <= most_unrolled_steps &&
-                          steps * copies_in(nest) * request.body.size <= most_nodes_in_steps;
+                          steps * copies_in(nest) * request.body.size <= most_nodes_in_steps &&
+                          !has_too_many_lanes(request, nest, int(steps));
     if (is_short) finish(axes[0], Unrolled);
     int room = nest.method == Accumulate ? request.choice.knobs[Steps] : 0;
     // Steps that each store to a place of their own gain little more, and LLVM orders long runs of them badly.
     if (request.setting < Setting::GpuRoot && !llvm::all_of(request.stage.source->is_pure, std::identity()))
         room = std::min(room, most_stored_steps);
-    while (room > 1 && double(room) * copies_in(nest) * request.body.size > most_unrolled_nodes) room /= 2;
+    while (room > 1 && (double(room) * copies_in(nest) * request.body.size > most_unrolled_nodes ||
+                        has_too_many_lanes(request, nest, room)))
+        room /= 2;
     for (const int axis : axes) {
         const int count = int(std::min<double>(room, left(axis)));
         take(axis, count, Unrolled, 'u');

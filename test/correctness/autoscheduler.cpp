@@ -2,6 +2,8 @@
 #include "correctness/checks.h"
 #include "driver/inspect.h"
 
+#include <regex>
+
 using namespace heddle;
 using namespace heddle::test;
 
@@ -18,6 +20,16 @@ Target on_each_processor(const Target &target) {
 
 std::string autoschedule(const Pipeline &pipeline, const Target &target) {
     return pipeline.apply_autoscheduler(target.has_gpu_feature() ? target : on_each_processor(target)).schedule_source;
+}
+
+/// The product of the unrolled and vectorized extents inside a printed nest's last parallel loop.
+int points_in_last_patch(const std::string &nest) {
+    const std::string inside = nest.substr(nest.rfind("parallel "));
+    const std::regex loop(R"((?:unrolled|vectorized) \S+ in \[0, (\d+)\])");
+    int points = 1;
+    for (std::sregex_iterator each(inside.begin(), inside.end(), loop), end; each != end; ++each)
+        points *= std::stoi((*each)[1]) + 1;
+    return points;
 }
 
 struct Blur {
@@ -115,6 +127,35 @@ TEST_CASE("the autoscheduler shares a warp's coordinates among the channels") {
     in.set(noise(Float(32), {{0, 40}, {0, 9}, {0, 3}}));
     shift.set(noise(Int(32), {{0, 40}, {0, 9}}));
     verify(out, host(), {{0, 40}, {0, 9}, {0, 3}});
+}
+
+TEST_CASE("the autoscheduler unrolls little of what is slow to compile") {
+    const bool is_masked = GENERATE(true, false);
+    ImageParam in(UInt(8), 2, "in");
+    Func out("out");
+    if (is_masked) {
+        RDom r(0, 4096, 0, 4);
+        out(x, y) = cast<int64_t>(x + y);
+        r.where(out(x, y) < 100);
+        out(x, y) = out(x, y) | (cast<int64_t>(in(2 * x, r.y)) + in(2 * x + 2, r.y + 1));
+    } else {
+        const RDom r(0, 3, 0, 3);
+        Func window("window");
+        window(x, y) = in(x, y);
+        window(x, y) += in(x + r.x, y + r.y);
+        window.compute_inline();
+        Expr mixed = window(x, y);
+        for (int j = 1; j < 8; j++) mixed = mixed ^ window(x, y + j);
+        out(x, y) = mixed;
+    }
+    out.set_estimates(large);
+    const std::string source = autoschedule(out, host());
+    INFO(source);
+    const int points = points_in_last_patch(driver::loop_nest(out, {}));
+    CHECK(points > 1);
+    CHECK(points <= 256);
+    in.set(noise(UInt(8), {{0, 80}, {0, 15}}));
+    verify(out, host(), {{0, 37}, {0, 5}});
 }
 
 TEST_CASE("the autoscheduler gives the same schedule every time") {
