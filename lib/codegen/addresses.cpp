@@ -252,15 +252,12 @@ Value *annotate(Builder &b, Value *access, const ir::Buffer *buffer) {
     if ((is_store || llvm::isa<llvm::LoadInst>(instruction)) &&
         llvm::is_contained(is_store ? b.streamed_stores : b.streamed_loads, buffer))
         stream(instruction);
-    keep_apart(instruction, "buffer " + std::to_string(alias_class(buffer)));
+    // Each class poses as a type of its own. Unlike lists of alias scopes, that costs nothing per other buffer.
+    llvm::MDBuilder metadata(context);
+    llvm::MDNode *type = metadata.createTBAAScalarTypeNode("buffer " + std::to_string(alias_class(buffer)),
+                                                           metadata.createTBAARoot("heddle"));
+    instruction->setMetadata(llvm::LLVMContext::MD_tbaa, metadata.createTBAAStructTagNode(type, type, 0));
     return access;
-}
-
-void keep_apart(llvm::Instruction *access, const std::string &memory) {
-    // Each memory poses as a type of its own. Unlike lists of alias scopes, that costs nothing per other buffer.
-    llvm::MDBuilder metadata(access->getContext());
-    llvm::MDNode *type = metadata.createTBAAScalarTypeNode(memory, metadata.createTBAARoot("heddle"));
-    access->setMetadata(llvm::LLVMContext::MD_tbaa, metadata.createTBAAStructTagNode(type, type, 0));
 }
 
 } // namespace heddle::codegen

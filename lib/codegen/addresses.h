@@ -37,7 +37,4 @@ int device_access_lanes(const ir::Buffer *buffer, Address address, int64_t avail
 /// Says which buffer an access or an alloca belongs to, and returns it.
 Value *annotate(Builder &b, Value *access, const ir::Buffer *buffer);
 
-/// Tells LLVM that the access overlaps none of a `memory` of another name.
-void keep_apart(llvm::Instruction *access, const std::string &memory);
-
 } // namespace heddle::codegen

@@ -1,6 +1,5 @@
 #include "codegen/profile.h"
 
-#include "codegen/addresses.h"
 #include "codegen/memory.h"
 #include "codegen/values.h"
 #include "runtime/profile.h"
@@ -9,14 +8,8 @@ namespace heddle::codegen {
 namespace {
 
 /// Volatile, since only the sampling thread reads it.
-llvm::Instruction *show_meter(Context &cx, int meter) {
-    return cx.b.CreateStore(cx.b.getInt64(meter), cx.frame().profile_slot, true);
-}
-
-/// A Func inside another may be produced once for each vector. If the slot might be any buffer, that loop would load
-/// its values anew, and would keep the figures in memory.
-void keep_out_of_the_way(Context &cx, llvm::Instruction *access, const char *part) {
-    if (cx.meter >= 0) keep_apart(access, part);
+void show_meter(Context &cx, int meter) {
+    cx.b.CreateStore(cx.b.getInt64(meter), cx.frame().profile_slot, true);
 }
 
 Value *run_clock_for(Context &cx, Value *meter) {
@@ -30,11 +23,9 @@ void emit_tally(Context &cx, const ir::Tally &tally) {
     if (cx.mask) amount = b.CreateSelect(cx.current_mask(), amount, llvm::Constant::getNullValue(amount->getType()));
     if (lanes_of(amount)) amount = is_peak ? b.CreateIntMaxReduce(amount) : b.CreateAddReduce(amount);
     const int64_t word = 1 + int64_t{HEDDLE_RT_FIGURES} * tally.meter + static_cast<int>(tally.figure);
-    Value *address = b.byte_offset(cx.frame().profile_slot, 8 * word);
-    llvm::Instruction *old = b.CreateLoad(b.getInt64Ty(), address);
-    Value *raised = is_peak ? b.CreateBinaryIntrinsic(llvm::Intrinsic::umax, old, amount) : b.CreateAdd(old, amount);
-    keep_out_of_the_way(cx, old, "profile figures");
-    keep_out_of_the_way(cx, b.CreateStore(raised, address), "profile figures");
+    Value *address = b.byte_offset(cx.frame().profile_slot, 8 * word), *old = b.CreateLoad(b.getInt64Ty(), address);
+    b.CreateStore(is_peak ? b.CreateBinaryIntrinsic(llvm::Intrinsic::umax, old, amount) : b.CreateAdd(old, amount),
+                  address);
 }
 
 } // namespace
@@ -76,12 +67,10 @@ void with_meters(Context &cx, const ir::Produce &produce, Emit body) {
     flush_stores(cx);
     const int outer = std::exchange(cx.meter, produce.meter);
     Value *timed_before = cx.is_root_meter[produce.meter] ? run_clock_for(cx, cx.b.getInt32(produce.meter)) : nullptr;
-    llvm::Instruction *entering = show_meter(cx, produce.meter);
+    show_meter(cx, produce.meter);
     body();
     flush_stores(cx);
-    cx.meter = outer;
-    keep_out_of_the_way(cx, entering, "profile meter");
-    keep_out_of_the_way(cx, show_meter(cx, outer), "profile meter");
+    show_meter(cx, cx.meter = outer);
     if (timed_before) run_clock_for(cx, timed_before);
 }
 

@@ -1,5 +1,4 @@
 #include "driver/checks.h"
-#include "driver/inspect.h"
 #include "support/c_program.h"
 #include "support/targets.h"
 
@@ -79,24 +78,6 @@ TEST_CASE_METHOD(Profiled, "the profiler finds the slow stage, wherever it is co
     for (const char *other : {"first", "light", "out"}) CHECK(row("heavy").seconds > 2 * row(other).seconds);
     CHECK(row("heavy").seconds < row("out", HEDDLE_PROFILE_PIPELINE).seconds);
     CHECK(row("heavy").threads >= 1);
-}
-
-TEST_CASE("the profiler adds no vector loads to a loop that holds two Funcs") {
-    const ImageParam in(Float(32), 1, "in");
-    const Var x("x");
-    Func gain("gain"), out("out");
-    gain(x) = in(x)*in(x) + 1;
-    out(x) = gain(x) / in(x);
-    out.vectorize(x, 8);
-    gain.compute_at(out, x).vectorize(x);
-    auto vector_accesses = [&](const char *target) {
-        const std::string code = driver::host_assembly(out, Target(target));
-        const std::regex access(R"(\(%r[^i].*%ymm)");
-        return std::distance(std::sregex_iterator(code.begin(), code.end(), access), {});
-    };
-    const auto plain = vector_accesses("x86-64-linux-avx2");
-    CHECK(plain > 0);
-    CHECK(vector_accesses("x86-64-linux-avx2-profile") == plain);
 }
 
 TEST_CASE_METHOD(Profiled, "the profiler counts recomputation and peak memory") {
