@@ -11,9 +11,11 @@ namespace heddle {
 namespace detail {
 
 template <typename Image>
-Func as_func(const Image &image) {
+Func as_func(const Image &image, [[maybe_unused]] SourceLocation where) {
     if constexpr (std::is_convertible_v<const Image &, Func>) {
         return image;
+    } else if constexpr (std::is_constructible_v<Func, const Image &, SourceLocation>) {
+        return Func(image, where);
     } else {
         return Func(image(_));
     }
@@ -34,11 +36,11 @@ namespace BoundaryConditions {
     HEDDLE_EXPORT Func name(const Func &source, const Region &bounds, SourceLocation where = SourceLocation::here());  \
     template <typename Image>                                                                                          \
     Func name(const Image &source, const Region &bounds, SourceLocation where = SourceLocation::here()) {              \
-        return name(detail::as_func(source), bounds, where);                                                           \
+        return name(detail::as_func(source, where), bounds, where);                                                    \
     }                                                                                                                  \
     template <typename Image>                                                                                          \
     Func name(const Image &source, SourceLocation where = SourceLocation::here()) {                                    \
-        return name(detail::as_func(source), detail::bounds_of(source), where);                                        \
+        return name(detail::as_func(source, where), detail::bounds_of(source), where);                                 \
     }
 
 HEDDLE_BOUNDARY_CONDITION(repeat_edge)     // a a a | a b c | c c c
@@ -58,7 +60,7 @@ template <typename Image, typename Value = Tuple>
 Func constant_exterior(const Image &source, const Value &value, const Region &bounds,
                        SourceLocation where = SourceLocation::here()) {
     const std::conditional_t<std::is_same_v<Value, Tuple>, Tuple, Expr> &converted = value;
-    return constant_exterior(detail::as_func(source), converted, bounds, where);
+    return constant_exterior(detail::as_func(source, where), converted, bounds, where);
 }
 
 template <typename Image, typename Value = Tuple>

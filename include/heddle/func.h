@@ -159,7 +159,8 @@ public:
     /// `f(_) = value`.
     explicit Func(Expr value);
     template <typename T, int Dims>
-    explicit Func(const Buffer<T, Dims> &buffer) : Func(buffer(_)) {}
+    explicit Func(const Buffer<T, Dims> &buffer, SourceLocation where = SourceLocation::here())
+        : Func(buffer(std::vector<Var>{_}, where)) {}
     explicit Func(const FuncHandle &handle) : function_(handle.function_) {}
 
     FuncRef operator()(std::vector<Expr> coordinates = {}, Where where = Where::here()) const;

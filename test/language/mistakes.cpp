@@ -234,6 +234,21 @@ MISTAKE("a stencil with no boundary condition") {
     when_run("g needs [-1, 8], but it has [0, 99].\nIt is read by way of in -> in_im -> f -> g.", "repeat_edge");
 }
 
+MISTAKE("a stencil that reads around its Buffer's boundary condition") {
+    const Buffer<uint8_t> in(10, 10);
+    SECTION("repeat_edge") {
+        f = BLAMED(BoundaryConditions::repeat_edge(in));
+    }
+    SECTION("constant_exterior") {
+        f = BLAMED(BoundaryConditions::constant_exterior(in, 0));
+    }
+    SECTION("a plain Func") {
+        f = BLAMED(Func(in));
+    }
+    g(x, y) = in(x - 1, y);
+    when_run("needs [-1, 8], but it has [0, 9]", "repeat_edge");
+}
+
 MISTAKE("a tail that reads past the input") {
     ImageParam in = BLAMED(ImageParam(UInt(8), 2, "in"));
     in.set(bytes.cropped(0, 0, 10));
