@@ -11,21 +11,15 @@ namespace heddle {
 namespace detail {
 
 template <typename Image>
-Func as_func(const Image &image, [[maybe_unused]] SourceLocation where) {
+Func as_func(const Image &image, SourceLocation where) {
+    require_image(image, where);
     if constexpr (std::is_convertible_v<const Image &, Func>) {
         return image;
     } else if constexpr (std::is_constructible_v<Func, const Image &, SourceLocation>) {
         return Func(image, where);
     } else {
-        return Func(image(_));
+        return Func(Expr(image(_), where));
     }
-}
-
-template <typename Image>
-Region bounds_of(const Image &image) {
-    Region bounds;
-    for (int i = 0; i < image.dimensions(); i++) bounds.emplace_back(image.dim(i).min(), image.dim(i).extent());
-    return bounds;
 }
 
 } // namespace detail
@@ -40,7 +34,7 @@ namespace BoundaryConditions {
     }                                                                                                                  \
     template <typename Image>                                                                                          \
     Func name(const Image &source, SourceLocation where = SourceLocation::here()) {                                    \
-        return name(detail::as_func(source, where), detail::bounds_of(source), where);                                 \
+        return name(detail::as_func(source, where), detail::bounds_of(source, where), where);                          \
     }
 
 HEDDLE_BOUNDARY_CONDITION(repeat_edge)     // a a a | a b c | c c c
@@ -65,7 +59,7 @@ Func constant_exterior(const Image &source, const Value &value, const Region &bo
 
 template <typename Image, typename Value = Tuple>
 Func constant_exterior(const Image &source, const Value &value, SourceLocation where = SourceLocation::here()) {
-    return constant_exterior(source, value, detail::bounds_of(source), where);
+    return constant_exterior(source, value, detail::bounds_of(source, where), where);
 }
 
 /// With the bounds as a min and an extent for each dimension.
@@ -75,7 +69,7 @@ Func constant_exterior(const Image &source, const Value &value, Expr min, Expr e
     const std::vector<Expr> given = detail::collect(std::move(min), std::move(extent), std::forward<Rest>(rest)...);
     Region bounds;
     for (size_t i = 0; i < given.size(); i += 2) bounds.emplace_back(given[i], given[i + 1]);
-    return constant_exterior(source, value, bounds, SourceLocation{});
+    return constant_exterior(source, value, bounds, detail::line_of(given[0]));
 }
 
 } // namespace BoundaryConditions

@@ -32,12 +32,12 @@ class Var;
 
 /// An immutable, typed expression. Copies share it.
 ///
-/// A handle remembers the line on which it was made or copied. The language's functions and operators take their
-/// operands by value, so their errors can name the caller's line.
+/// A handle remembers the line on which it was made or copied, unless that is in Heddle's headers or the standard
+/// library's. The language's functions and operators take their operands by value, so errors name the caller's line.
 class HEDDLE_EXPORT Expr {
 public:
     Expr() = default;
-    Expr(const Expr &other, SourceLocation where = SourceLocation::here()) : node_(other.node_), where_(where) {}
+    Expr(const Expr &other, SourceLocation where = SourceLocation::here());
     Expr(Expr &&) noexcept = default;
     Expr &operator=(const Expr &) = default;
     Expr &operator=(Expr &&) noexcept = default;
@@ -79,6 +79,18 @@ HEDDLE_EXPORT std::ostream &operator<<(std::ostream &stream, const Expr &expr);
 namespace detail {
 template <typename To, typename... From>
 using if_all_convert = std::enable_if_t<(std::is_convertible_v<From, To> && ...), int>;
+
+HEDDLE_EXPORT SourceLocation line_of(const Expr &value);
+
+/// Forwards an argument of a variadic function. An Expr becomes a copy made at `where`.
+template <typename T>
+decltype(auto) forward_at([[maybe_unused]] SourceLocation where, T &&value) {
+    if constexpr (std::is_same_v<std::decay_t<T>, Expr>) {
+        return Expr(value, where);
+    } else {
+        return std::forward<T>(value);
+    }
+}
 
 /// Unlike a braced list, this moves `first`, which keeps the caller's line.
 template <typename... Rest>

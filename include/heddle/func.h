@@ -228,8 +228,8 @@ public:
     /// Innermost first. The dimensions named exchange places in memory among themselves.
     Func &reorder_storage(const std::vector<Var> &dimensions, Where where = Where::here());
     template <typename... Rest, detail::if_all_convert<Var, Rest...> = 0>
-    Func &reorder_storage(const Var &first, const Var &second, Rest &&...rest) {
-        return reorder_storage(std::vector<Var>{first, second, std::forward<Rest>(rest)...}, Where{});
+    Func &reorder_storage(const detail::VarAt &first, const Var &second, Rest &&...rest) {
+        return reorder_storage(std::vector<Var>{first.var, second, std::forward<Rest>(rest)...}, first.where);
     }
     /// Stores the dimension in a ring of `extent`, which must hold what one iteration needs. It serves a window
     /// that slides either way.

@@ -174,6 +174,7 @@ auto extreme(const A &a, const B &b) {
 } // namespace detail
 
 // In an operation a GeneratorParam is its value. Without these, its two conversions would make that ambiguous.
+// An Expr is taken by value, for the caller's line.
 #define HEDDLE_GENERATOR_PARAM_OPERATOR(op)                                                                            \
     template <typename T, typename Other>                                                                              \
     auto operator op(const GeneratorParam<T> &a, const Other &b)->decltype(a.value() op b) {                           \
@@ -182,6 +183,14 @@ auto extreme(const A &a, const B &b) {
     template <typename Other, typename T, detail::if_no_generator_param<Other> = 0>                                    \
     auto operator op(Other &&a, const GeneratorParam<T> &b)->decltype(std::forward<Other>(a) op b.value()) {           \
         return std::forward<Other>(a) op b.value();                                                                    \
+    }                                                                                                                  \
+    template <typename T>                                                                                              \
+    auto operator op(const GeneratorParam<T> &a, Expr b)->decltype(a.value() op b) {                                   \
+        return a.value() op std::move(b);                                                                              \
+    }                                                                                                                  \
+    template <typename T>                                                                                              \
+    auto operator op(Expr a, const GeneratorParam<T> &b)->decltype(a op b.value()) {                                   \
+        return std::move(a) op b.value();                                                                              \
     }
 HEDDLE_GENERATOR_PARAM_OPERATOR(+)
 HEDDLE_GENERATOR_PARAM_OPERATOR(-)
@@ -227,6 +236,22 @@ auto max(const GeneratorParam<T> &a, const Other &b) {
 template <typename Other, typename T, detail::if_no_generator_param<Other> = 0>
 auto max(const Other &a, const GeneratorParam<T> &b) {
     return detail::extreme<true>(a, b);
+}
+template <typename T>
+Expr min(const GeneratorParam<T> &a, Expr b) {
+    return min(a.value(), std::move(b));
+}
+template <typename T>
+Expr min(Expr a, const GeneratorParam<T> &b) {
+    return min(std::move(a), b.value());
+}
+template <typename T>
+Expr max(const GeneratorParam<T> &a, Expr b) {
+    return max(a.value(), std::move(b));
+}
+template <typename T>
+Expr max(Expr a, const GeneratorParam<T> &b) {
+    return max(std::move(a), b.value());
 }
 
 } // namespace heddle

@@ -106,17 +106,21 @@ HEDDLE_EXPORT Tuple select(const Tuple &conditions, const Tuple &if_true, const 
 /// The value after the first condition that holds, or else the last argument.
 template <typename... Rest, detail::if_all_convert<Expr, Rest...> = 0>
 Expr select(Expr c0, Expr v0, Expr c1, Expr v1, Rest &&...rest) {
-    return select(std::move(c0), std::move(v0), select(std::move(c1), std::move(v1), std::forward<Rest>(rest)...));
+    const SourceLocation where = detail::line_of(c0);
+    return select(std::move(c0), std::move(v0),
+                  select(std::move(c1), std::move(v1), detail::forward_at(where, std::forward<Rest>(rest))...));
 }
 
 template <typename... Rest, detail::if_all_convert<Expr, Rest...> = 0>
 Expr select(Expr c0, const FuncRef &v0, Expr c1, const FuncRef &v1, Rest &&...rest) {
-    return select(std::move(c0), v0, select(std::move(c1), v1, std::forward<Rest>(rest)...));
+    const SourceLocation where = detail::line_of(c0);
+    return select(std::move(c0), v0, select(std::move(c1), v1, detail::forward_at(where, std::forward<Rest>(rest))...));
 }
 
 template <typename... Rest>
 Tuple select(Expr c0, const Tuple &v0, Expr c1, const Tuple &v1, Rest &&...rest) {
-    return select(std::move(c0), v0, select(std::move(c1), v1, std::forward<Rest>(rest)...));
+    const SourceLocation where = detail::line_of(c0);
+    return select(std::move(c0), v0, select(std::move(c1), v1, detail::forward_at(where, std::forward<Rest>(rest))...));
 }
 
 template <typename... Rest>

@@ -161,11 +161,11 @@ T evaluate(const Expr &value, SourceLocation where = SourceLocation::here()) {
 }
 template <typename... Ts>
 void evaluate(JITUserContext *context, const Tuple &values, Ts *...results) {
-    detail::evaluate(context, values, {type_of<Ts>()...}, {results...}, false, {});
+    detail::evaluate(context, values, {type_of<Ts>()...}, {results...}, false, detail::line_of(values[0]));
 }
 template <typename... Ts>
 void evaluate(const Tuple &values, Ts *...results) {
-    detail::evaluate(nullptr, values, {type_of<Ts>()...}, {results...}, false, {});
+    detail::evaluate(nullptr, values, {type_of<Ts>()...}, {results...}, false, detail::line_of(values[0]));
 }
 
 /// As evaluate, but in a kernel if the environment's target has a GPU.
@@ -177,7 +177,7 @@ T evaluate_may_gpu(const Expr &value, SourceLocation where = SourceLocation::her
 }
 template <typename... Ts>
 void evaluate_may_gpu(const Tuple &values, Ts *...results) {
-    detail::evaluate(nullptr, values, {type_of<Ts>()...}, {results...}, true, {});
+    detail::evaluate(nullptr, values, {type_of<Ts>()...}, {results...}, true, detail::line_of(values[0]));
 }
 
 } // namespace heddle

@@ -54,6 +54,38 @@ private:
     int dimension_ = 0;
 };
 
+namespace detail {
+[[noreturn]] HEDDLE_EXPORT void refuse_undefined_image(SourceLocation where);
+
+template <typename Image, typename = void>
+inline constexpr bool may_be_undefined = false;
+template <typename Image>
+inline constexpr bool may_be_undefined<Image, decltype(void(std::declval<const Image &>().defined()))> = true;
+
+template <typename Image>
+void require_image([[maybe_unused]] const Image &image, [[maybe_unused]] SourceLocation where) {
+    if constexpr (may_be_undefined<Image>)
+        if (!image.defined()) refuse_undefined_image(where);
+}
+
+template <typename Image>
+Region bounds_of(const Image &image, SourceLocation where) {
+    require_image(image, where);
+    Region bounds;
+    for (int i = 0; i < image.dimensions(); i++) bounds.emplace_back(image.dim(i).min(), image.dim(i).extent());
+    return bounds;
+}
+
+/// A Var argument that knows the caller's line, for a variadic function, which can have no default argument.
+struct VarAt {
+    template <typename T, if_all_convert<Var, T> = 0>
+    VarAt(const T &given, SourceLocation line = SourceLocation::here()) : var(given), where(line) {}
+
+    Var var;
+    SourceLocation where;
+};
+} // namespace detail
+
 /// A box of points that an update visits in order, `x` fastest.
 class HEDDLE_EXPORT RDom {
     template <typename Image>
@@ -73,9 +105,7 @@ public:
     /// Every point of a Buffer, an ImageParam or an output buffer.
     template <typename Image, if_image<Image> = 0>
     RDom(const Image &image, SourceLocation where = SourceLocation::here()) {
-        Region region;
-        for (int i = 0; i < image.dimensions(); i++) region.emplace_back(image.dim(i).min(), image.dim(i).extent());
-        initialize(region, "", where);
+        initialize(detail::bounds_of(image, where), "", where);
     }
 
     bool defined() const { return domain_ != nullptr; }

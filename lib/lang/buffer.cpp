@@ -56,6 +56,11 @@ Expr detail::call_buffer(const std::shared_ptr<BufferContents> &contents, const 
     return Handles::expr(read_buffer(parameter_for(contents, where), std::move(nodes)), where);
 }
 
+void detail::refuse_undefined_image(SourceLocation where) {
+    refuse_definition(where, "An undefined image is used.",
+                      "Allocate or load a Buffer first, or construct an ImageParam with a type and dimensions.");
+}
+
 void detail::refuse_undefined_buffer() {
     throw RuntimeError(ErrorKind::Argument, "An undefined Buffer is used.\n  Allocate or load it first.");
 }

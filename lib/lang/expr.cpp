@@ -46,9 +46,10 @@ Node literal(T value) {
     }
 }
 
-void check_element(size_t index, size_t size) {
-    if (index >= size)
-        refuse_definition({}, fmt::format("A Tuple of {} has no element {}.", count_of(size, "value"), index),
+void check_element(size_t index, const std::vector<Expr> &elements) {
+    if (index >= elements.size())
+        refuse_definition(location_of_call(elements, {}),
+                          fmt::format("A Tuple of {} has no element {}.", count_of(elements.size(), "value"), index),
                           "Elements are numbered from 0.");
 }
 
@@ -60,6 +61,13 @@ Expr Type::min(SourceLocation where) const {
 
 Expr Type::max(SourceLocation where) const {
     return Handles::expr(make_highest(ordered_type(*this, where)), where);
+}
+
+Expr::Expr(const Expr &other, SourceLocation where)
+    : node_(other.node_), where_(either(users_line(where), other.where_)) {}
+
+SourceLocation detail::line_of(const Expr &value) {
+    return location_of(value);
 }
 
 Expr::Expr(int8_t value, SourceLocation where) : node_(literal(value)), where_(where) {}
@@ -85,13 +93,13 @@ Tuple::Tuple(std::vector<Expr> elements, SourceLocation where) : elements_(std::
 }
 
 Expr &Tuple::operator[](size_t index) {
-    check_element(index, size());
+    check_element(index, elements_);
     return elements_[index];
 }
 
 Expr Tuple::operator[](size_t index) const {
-    check_element(index, size());
-    return {elements_[index], location_of(elements_[index])};
+    check_element(index, elements_);
+    return {elements_[index], {}};
 }
 
 } // namespace heddle

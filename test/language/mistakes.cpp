@@ -224,6 +224,57 @@ MISTAKE("a misspelt target") {
     expect("cudda", "cuda", [&] { BLAMED(Target("host-cudda")); });
 }
 
+// Through templates, whose own lines must never be blamed.
+
+MISTAKE("a late condition of a long select that is no bool") {
+    const Expr holds = x > 0, number = x + 1;
+    const Tuple pair(x, y);
+    f(x) = x;
+    const char *cause = "needs a bool", *remedy = "Compare it";
+    expect(cause, remedy, [&] { BLAMED(select(holds, 1, holds, 2, holds, 3, number, 4, 5)); });
+    expect(cause, remedy, [&] { BLAMED(select(holds, f(0), holds, f(1), number, f(2), f(3))); });
+    expect(cause, remedy, [&] { BLAMED(select(holds, pair, holds, pair, number, pair, pair)); });
+}
+
+MISTAKE("a GeneratorParam that the other operand's type cannot hold") {
+    const GeneratorParam<int> large("large", 1000);
+    const Expr byte = bytes(x, y);
+    const char *cause = "does not fit uint8", *remedy = "wider type";
+    expect(cause, remedy, [&] { BLAMED(byte + large); });
+    expect(cause, remedy, [&] { BLAMED(large < byte); });
+    expect(cause, remedy, [&] { BLAMED(min(byte, large)); });
+    expect(cause, remedy, [&] { BLAMED(max(large, byte)); });
+}
+
+MISTAKE("the bounds of an image that is undefined") {
+    const Buffer<float> unloaded;
+    const ImageParam unmade;
+    const char *cause = "undefined image", *remedy = "load a Buffer";
+    expect(cause, remedy, [&] { BLAMED(BoundaryConditions::repeat_edge(unloaded)); });
+    expect(cause, remedy, [&] { BLAMED(BoundaryConditions::mirror_image(unmade, {{0, 1}})); });
+    expect(cause, remedy, [&] { BLAMED(BoundaryConditions::constant_exterior(unmade, 0)); });
+    expect(cause, remedy, [&] { BLAMED(RDom(unloaded)); });
+}
+
+MISTAKE("one argument too many, of a function that takes any number") {
+    f(x, y) = x;
+    expect("3 bounds", "at most one", [&] { BLAMED(BoundaryConditions::constant_exterior(f, 0, 0, 1, 0, 1, 0, 1)); });
+    expect("names z", "(x, y)", [&] { BLAMED(f.reorder_storage(x, y, z)); });
+    int first = 0, second = 0;
+    expect("2 results", "one pointer", [&] { BLAMED(evaluate(Tuple(Expr(1)), &first, &second)); });
+}
+
+MISTAKE("an element that a Tuple lacks") {
+    expect("no element 2", "from 0", [&] { BLAMED(Tuple(x, y)[2]); });
+}
+
+MISTAKE("an Expr that has been through a standard container") {
+    const Expr number = BLAMED(x + 1);
+    std::vector<std::pair<Expr, int>> cases;
+    cases.emplace_back(number, 0);
+    expect("needs a bool", "Compare it", [&] { select(std::move(cases[0].first), 1, 2); });
+}
+
 // At run time.
 
 MISTAKE("a stencil with no boundary condition") {
