@@ -8,7 +8,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { SAMPLE_NANOSECONDS = 500000, IDLE_TICKS_BEFORE_EXIT = 200 };
+/// Samples follow a long and a short sleep in turn, and loops may hurry during the long one.
+enum { LONG_SLEEP_NANOSECONDS = 1850000, SHORT_SLEEP_NANOSECONDS = 50000, IDLE_TICKS_BEFORE_REST = 100 };
 
 struct heddle_profiler heddle_profiler = {.lock = PTHREAD_MUTEX_INITIALIZER};
 _Thread_local slot *heddle_running_slot;
@@ -43,10 +44,23 @@ static void note_sample(slot *holder, int32_t meter, int64_t now) {
     holder->sampled_since = now;
 }
 
-static void sample(measured *pipeline, int64_t tick) {
+/// A loop that hurries is taken to be where it was last seen, so its Funcs keep their proportions.
+static int32_t meter_shown(measured *pipeline, int64_t word) {
+    const int32_t meter = (int32_t)word, loops_meter = (int32_t)(word >> 32) - 1;
+    if (loops_meter < 0) return meter;
+    int32_t *last_shown = &pipeline->meters[loops_meter].last_shown;
+    if (meter != HEDDLE_RT_UNSHOWN) *last_shown = meter - loops_meter;
+    return loops_meter + *last_shown;
+}
+
+static void sample(measured *pipeline, int64_t tick, bool may_hurry) {
     const int64_t now = profile_clock();
     for (slot *each = __atomic_load_n(&pipeline->slots, __ATOMIC_ACQUIRE); each; each = each->next) {
-        const int32_t meter = (int32_t)__atomic_load_n(&each->words[0], __ATOMIC_RELAXED);
+        const int64_t shown = __atomic_load_n(&each->words[HEDDLE_RT_SHOWN_WORD], __ATOMIC_RELAXED);
+        const int32_t meter = meter_shown(pipeline, shown);
+        // A loop that outlasted the short sleep is asked for longer, or it might never be seen.
+        __atomic_store_n(&each->words[HEDDLE_RT_MAY_HURRY_WORD], may_hurry && (int32_t)shown != HEDDLE_RT_UNSHOWN,
+                         __ATOMIC_RELAXED);
         note_sample(each, meter, now);
         if (meter < 0) continue;
         pipeline->meters[meter].samples++;
@@ -58,20 +72,20 @@ static void sample(measured *pipeline, int64_t tick) {
 
 static void *keep_sampling(void *unused) {
     static int64_t tick;
-    for (int idle_ticks = 0; idle_ticks >= 0;) {
-        nanosleep(&(struct timespec){.tv_nsec = SAMPLE_NANOSECONDS}, NULL);
+    bool may_hurry = false;
+    for (bool is_needed = true; is_needed;) {
+        nanosleep(&(struct timespec){.tv_nsec = may_hurry ? LONG_SLEEP_NANOSECONDS : SHORT_SLEEP_NANOSECONDS}, NULL);
+        may_hurry = !may_hurry;
         lock();
         ++tick;
-        ++idle_ticks;
+        is_needed = false;
         for (measured *each = heddle_profiler.pipelines; each; each = each->next) {
-            if (!each->running) continue;
-            sample(each, tick);
-            idle_ticks = 0;
+            if (!each->ticks_left) continue;
+            sample(each, tick, may_hurry);
+            each->ticks_left -= !each->running;
+            is_needed = true;
         }
-        if (idle_ticks == IDLE_TICKS_BEFORE_EXIT) {
-            is_sampling = false;
-            idle_ticks = -1;
-        }
+        is_sampling = is_needed;
         unlock();
     }
     return unused;
@@ -125,13 +139,14 @@ static bool claim(slot *candidate) {
 static slot *claim_any(measured *pipeline) {
     for (slot *each = __atomic_load_n(&pipeline->slots, __ATOMIC_ACQUIRE); each; each = each->next)
         if (claim(each)) return each;
-    const size_t bytes = sizeof(slot) + (size_t)(1 + HEDDLE_RT_FIGURES * pipeline->count) * sizeof(int64_t);
+    const size_t bytes =
+        sizeof(slot) + (size_t)(HEDDLE_RT_FIRST_FIGURE_WORD + HEDDLE_RT_FIGURES * pipeline->count) * sizeof(int64_t);
     slot *added = heddle_system_allocate(bytes);
     if (!added) return NULL;
     memset(added, 0, bytes);
     added->owner = pipeline;
     added->busy = true;
-    added->words[0] = added->timed_meter = added->sampled_meter = -1;
+    added->words[HEDDLE_RT_SHOWN_WORD] = added->timed_meter = added->sampled_meter = -1;
     lock();
     added->next = pipeline->slots;
     __atomic_store_n(&pipeline->slots, added, __ATOMIC_RELEASE);
@@ -166,6 +181,7 @@ int heddle_rt_profile_enter(heddle_context *context, heddle_rt_profile *profile,
     }
     lock();
     pipeline->running++;
+    pipeline->ticks_left = IDLE_TICKS_BEFORE_REST;
     if (!is_sampling) start_sampling();
     unlock();
     own->entered = profile_clock();
@@ -206,7 +222,7 @@ static void settle(measured *pipeline, int64_t now) {
 void heddle_rt_profile_leave(heddle_context *context, int64_t *words) {
     (void)context;
     slot *own = slot_of(words);
-    __atomic_store_n(&words[0], -1, __ATOMIC_RELAXED);
+    __atomic_store_n(&words[HEDDLE_RT_SHOWN_WORD], -1, __ATOMIC_RELAXED);
     heddle_rt_profile_time(words, -1);
     if (own->is_call) {
         measured *pipeline = heddle_last_profiled = own->owner;
@@ -236,7 +252,8 @@ void heddle_profile_reset(void) {
             row->streak = row->untimed = 0;
         }
         for (slot *each = pipeline->slots; each; each = each->next)
-            memset(&each->words[1], 0, (size_t)(HEDDLE_RT_FIGURES * pipeline->count) * sizeof(int64_t));
+            memset(&each->words[HEDDLE_RT_FIRST_FIGURE_WORD], 0,
+                   (size_t)(HEDDLE_RT_FIGURES * pipeline->count) * sizeof(int64_t));
     }
     unlock();
 }

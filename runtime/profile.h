@@ -1,8 +1,11 @@
 // What a profiled pipeline calls.
 //
-// Each call, and each task of it, holds a slot: an array of words that only its thread writes. Word 0 says which meter
-// it is working for, or -1, and a thread of the profiler's own samples that. The rest are three figures for each meter,
-// in the order of ir::Tally::Figure. A root meter's time is measured, and the samples only share it out.
+// Each call, and each task of it, holds a slot: an array of words. One shows which meter its thread is working for, or
+// -1, and a thread of the profiler's own samples that. The last are three figures for each meter, in the order of
+// ir::Tally::Figure. A root meter's time is measured, and the samples only share it out.
+//
+// A loop with a short body would spend much of its time on showing meters, so it shows HEDDLE_RT_UNSHOWN instead while
+// the sampler says that it may hurry. Throughout such a loop, the word's upper half is one more than the loop's meter.
 #pragma once
 
 #include <heddle/profile.h>
@@ -11,6 +14,8 @@
 extern "C" {
 #endif
 
+enum { HEDDLE_RT_SHOWN_WORD, HEDDLE_RT_MAY_HURRY_WORD, HEDDLE_RT_FIRST_FIGURE_WORD };
+enum { HEDDLE_RT_UNSHOWN = -2 };
 enum { HEDDLE_RT_POINTS_COMPUTED, HEDDLE_RT_POINTS_NEEDED, HEDDLE_RT_PEAK_BYTES, HEDDLE_RT_FIGURES };
 
 /// As ir::Meter.

@@ -11,6 +11,7 @@ typedef struct {
     heddle_rt_meter meter;
     int64_t nanoseconds, ticks, last_tick; ///< Of a root: its time, and how often it was found running.
     int64_t samples, peak_bytes;
+    int32_t last_shown; ///< In its loops that may hurry, less its own number.
 } measured_meter;
 
 /// A kernel, its accesses of one buffer, or the copies of one buffer in one direction.
@@ -42,6 +43,7 @@ typedef struct measured {
     slot *slots; ///< Only grows, so it is read without the lock.
     device_row *device_rows;
     int64_t calls, reported_calls, running, nanoseconds, count;
+    int32_t ticks_left; ///< Until the sampler leaves it alone.
     measured_meter meters[];
 } measured;
 
@@ -73,7 +75,7 @@ static inline int64_t profile_clock(void) {
 }
 
 static inline int64_t *figure_of(slot *holder, int64_t meter, int figure) {
-    return &holder->words[1 + HEDDLE_RT_FIGURES * meter + figure];
+    return &holder->words[HEDDLE_RT_FIRST_FIGURE_WORD + HEDDLE_RT_FIGURES * meter + figure];
 }
 
 /// With the lock held.

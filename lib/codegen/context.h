@@ -116,7 +116,8 @@ public:
     Traits device_traits;
     llvm::Constant *profile = nullptr; ///< A heddle_rt_profile, if the pipeline is profiled.
     std::vector<bool> is_root_meter;
-    int meter = -1; ///< That of the innermost Produce.
+    int meter = -1;             ///< That of the innermost Produce.
+    int brief_loops_meter = -1; ///< Inside a loop of codegen/brief_loops.h.
     /// The heddle_buffer of each argument and mirrored allocation in scope.
     llvm::DenseMap<const ir::Buffer *, Binding> handles;
     /// The address of offset 0.

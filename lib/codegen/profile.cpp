@@ -1,5 +1,6 @@
 #include "codegen/profile.h"
 
+#include "codegen/brief_loops.h"
 #include "codegen/memory.h"
 #include "codegen/values.h"
 #include "runtime/profile.h"
@@ -7,23 +8,30 @@
 namespace heddle::codegen {
 namespace {
 
+Value *address_of_word(Context &cx, int64_t word) {
+    return cx.b.byte_offset(cx.frame().profile_slot, 8 * word);
+}
+
 /// Volatile, since only the sampling thread reads it.
 void show_meter(Context &cx, int meter) {
-    cx.b.CreateStore(cx.b.getInt64(meter), cx.frame().profile_slot, true);
+    const int64_t word = cx.brief_loops_meter < 0 ? meter : (int64_t{cx.brief_loops_meter + 1} << 32) | uint32_t(meter);
+    cx.b.CreateStore(cx.b.getInt64(word), address_of_word(cx, HEDDLE_RT_SHOWN_WORD), true);
 }
 
 Value *run_clock_for(Context &cx, Value *meter) {
     return cx.b.call_external("heddle_rt_profile_time", cx.b.getInt32Ty(), {cx.frame().profile_slot, meter});
 }
 
-void emit_tally(Context &cx, const ir::Tally &tally) {
+void emit_tally(Context &cx, const ir::Tally &tally, Value *repeats = nullptr) {
     Builder &b = cx.b;
     const bool is_peak = tally.figure == ir::Tally::Figure::PeakBytes;
     Value *amount = evaluate_lanes(cx, tally.amount);
     if (cx.mask) amount = b.CreateSelect(cx.current_mask(), amount, llvm::Constant::getNullValue(amount->getType()));
     if (lanes_of(amount)) amount = is_peak ? b.CreateIntMaxReduce(amount) : b.CreateAddReduce(amount);
-    const int64_t word = 1 + int64_t{HEDDLE_RT_FIGURES} * tally.meter + static_cast<int>(tally.figure);
-    Value *address = b.byte_offset(cx.frame().profile_slot, 8 * word), *old = b.CreateLoad(b.getInt64Ty(), address);
+    if (repeats && !is_peak) amount = b.CreateMul(amount, repeats);
+    const int64_t word =
+        HEDDLE_RT_FIRST_FIGURE_WORD + int64_t{HEDDLE_RT_FIGURES} * tally.meter + static_cast<int>(tally.figure);
+    Value *address = address_of_word(cx, word), *old = b.CreateLoad(b.getInt64Ty(), address);
     b.CreateStore(is_peak ? b.CreateBinaryIntrinsic(llvm::Intrinsic::umax, old, amount) : b.CreateAdd(old, amount),
                   address);
 }
@@ -72,6 +80,28 @@ void with_meters(Context &cx, const ir::Produce &produce, Emit body) {
     flush_stores(cx);
     show_meter(cx, cx.meter = outer);
     if (timed_before) run_clock_for(cx, timed_before);
+}
+
+void iterate_with_meters(Context &cx, const ir::For &loop, llvm::function_ref<void(const ir::Stmt &)> iterate) {
+    Builder &b = cx.b;
+    const bool may_be_brief = cx.meter >= 0 && cx.brief_loops_meter < 0 && !b.traits.gpu;
+    const std::optional<BriefLoop> brief = may_be_brief ? as_brief_loop(loop, cx.is_root_meter) : std::nullopt;
+    if (!brief) return iterate(loop.body);
+    Value *begin = evaluate_index(cx, loop.begin, 64),
+          *iterations = b.CreateSub(evaluate_index(cx, loop.end, 64), begin);
+    for (const auto &[tally, times] : brief->tallies) emit_tally(cx, tally, b.CreateMul(iterations, b.getInt64(times)));
+    Value *may_hurry = b.CreateLoad(b.getInt64Ty(), address_of_word(cx, HEDDLE_RT_MAY_HURRY_WORD), true);
+    Value *ends_soon = b.CreateICmpSLE(iterations, b.getInt64(brief->most_untimed_iterations));
+    auto run = [&](int shown, const ir::Stmt &body) {
+        show_meter(cx, shown);
+        iterate(body);
+    };
+    cx.brief_loops_meter = cx.meter;
+    branch(
+        cx, b.CreateAnd(b.CreateIsNotNull(may_hurry), ends_soon), [&] { run(HEDDLE_RT_UNSHOWN, brief->untimed_body); },
+        [&] { run(cx.meter, brief->timed_body); }, Expect::Then);
+    cx.brief_loops_meter = -1;
+    show_meter(cx, cx.meter);
 }
 
 void while_waiting(Context &cx, bool stops_clock, Emit body) {

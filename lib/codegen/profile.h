@@ -13,6 +13,9 @@ void with_profile_slot(Context &cx, bool is_call, Emit body);
 
 void with_meters(Context &cx, const ir::Produce &produce, Emit body);
 
+/// `iterate` emits the serial `loop`, which is known to run, around a body. A brief loop has two.
+void iterate_with_meters(Context &cx, const ir::For &loop, llvm::function_ref<void(const ir::Stmt &)> iterate);
+
 /// `body` waits for other threads. The root Func's clock runs on only if they are working for it.
 void while_waiting(Context &cx, bool stops_clock, Emit body);
 

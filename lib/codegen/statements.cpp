@@ -20,13 +20,13 @@ void emit_serial_loop(Context &cx, const ir::For &loop) {
     const ir::Range counts = ir::intersect(loop.counter->expr->range, {loop.begin->range.min, loop.end->range.max});
     const int bits = b.traits.gpu && counts.fits(ir::int32_type) ? 32 : 64;
     const bool never_wraps = bits == 64 || fits_32_bits(loop.end) || counts.max < INT32_MAX;
-    branch(cx, evaluate(cx, ir::lt(loop.begin, loop.end)), [&] {
-        Value *begin = evaluate_index(cx, loop.begin, bits), *end = evaluate_index(cx, loop.end, bits);
+    Value *begin = nullptr, *end = nullptr;
+    auto iterate = [&](const ir::Stmt &iteration) {
         llvm::BasicBlock *body = b.new_block("loop");
         cx.open(Context::ScopeKind::Loop, body);
         llvm::PHINode *counter = b.CreatePHI(begin->getType(), 2, loop.counter->name);
         const ScopedBinding bound(cx, loop.counter, cx.here(counter));
-        emit_statement(cx, loop.body);
+        emit_statement(cx, iteration);
         flush_stores(cx);
         Value *next = b.CreateAdd(counter, integer_like(counter, 1), "", false, never_wraps);
         llvm::BasicBlock *after = b.new_block("loop.done");
@@ -35,6 +35,11 @@ void emit_serial_loop(Context &cx, const ir::For &loop) {
         counter->addIncoming(begin, b.GetInsertBlock());
         b.CreateBr(body);
         b.SetInsertPoint(after);
+    };
+    branch(cx, evaluate(cx, ir::lt(loop.begin, loop.end)), [&] {
+        begin = evaluate_index(cx, loop.begin, bits);
+        end = evaluate_index(cx, loop.end, bits);
+        iterate_with_meters(cx, loop, iterate);
     });
 }
 

@@ -1,10 +1,13 @@
 #include "driver/checks.h"
+#include "driver/inspect.h"
 #include "support/c_program.h"
 #include "support/targets.h"
 
 #include <heddle/profile.h>
 
 #include <regex>
+#include <set>
+#include <sstream>
 #include <thread>
 
 namespace heddle::test {
@@ -69,6 +72,10 @@ TEST_CASE_METHOD(Profiled, "the profiler finds the slow stage, wherever it is co
     SECTION("for each point") {
         for (Func func : {first, heavy, light}) func.compute_at(out, x);
     }
+    SECTION("for each vector") {
+        out.vectorize(x, 4);
+        for (Func func : {first, heavy, light}) func.compute_at(out, x).vectorize(x);
+    }
     SECTION("on a thread of its own, which its consumer waits for") {
         first.compute_root();
         heavy.store_root().compute_at(out, y).async();
@@ -78,6 +85,46 @@ TEST_CASE_METHOD(Profiled, "the profiler finds the slow stage, wherever it is co
     for (const char *other : {"first", "light", "out"}) CHECK(row("heavy").seconds > 2 * row(other).seconds);
     CHECK(row("heavy").seconds < row("out", HEDDLE_PROFILE_PIPELINE).seconds);
     CHECK(row("heavy").threads >= 1);
+}
+
+TEST_CASE_METHOD(Profiled, "one call of a profiled pipeline with long rows shows its slow stage") {
+    const int width = GENERATE(1 << 20, 1 << 13), height = (1 << 20) / width;
+    Func line("line");
+    line(x, y) = light(x % size, 0) + 1;
+    for (Func func : {heavy, light}) func.compute_at(line, x);
+    line.jit_handlers() = out.jit_handlers();
+    const Buffer<float> profiled = line.realize({width, height}, host().with_feature(Target::Profile));
+    CHECK(row("heavy").seconds > 2 * (row("light").seconds + row("line").seconds));
+    const Buffer<float> plain = line.realize({size, 1}, host());
+    int differences = 0;
+    profiled.for_each_element(
+        [&](int i, int j) { differences += std::abs(profiled(i, j) - plain(i % size, 0)) > 1e-3F; });
+    CHECK(differences == 0);
+}
+
+TEST_CASE("a profiled loop that computes a Func for each vector has a copy with no bookkeeping") {
+    const ImageParam in(Float(32), 1, "in");
+    const Var x("x");
+    Func gain("gain"), out("out");
+    gain(x) = in(x) + 1;
+    out(x) = in(x) / gain(x);
+    gain.compute_at(out.vectorize(x, 8), x).vectorize(x);
+    std::istringstream code(driver::host_assembly(out, Target("x86-64-linux-avx2-profile")));
+    std::set<int> scalar_stores_in_loops;
+    std::string label = "none";
+    int scalar_stores = 0;
+    bool divides = false;
+    for (std::string line; std::getline(code, line);) {
+        if (line.starts_with(".LBB")) {
+            label = line.substr(0, line.find(':'));
+            scalar_stores = 0;
+            divides = false;
+        }
+        scalar_stores += std::regex_search(line, std::regex(R"(^\s(mov|add|inc)q\s.*\)$)"));
+        divides |= line.starts_with("\tvdivps");
+        if (divides && line.ends_with("\t" + label)) scalar_stores_in_loops.insert(scalar_stores);
+    }
+    CHECK(scalar_stores_in_loops == std::set{0, 2});
 }
 
 TEST_CASE_METHOD(Profiled, "the profiler counts recomputation and peak memory") {
@@ -92,6 +139,16 @@ TEST_CASE_METHOD(Profiled, "the profiler counts recomputation and peak memory") 
         light.compute_at(out, y);
         recomputation = 3 * size / rows;
         bytes = int64_t{4} * size * 3;
+    }
+    SECTION("for each point of a tile") {
+        light.compute_at(out.tile(x, y, xi, yi, 4, 2), xi);
+        recomputation = 3 * size / rows;
+        bytes = int64_t{4} * 3;
+    }
+    SECTION("for each point, behind a guard") {
+        light.compute_at(out.split(x, x, xi, 5, TailStrategy::GuardWithIf), xi);
+        recomputation = 3 * size / rows;
+        bytes = int64_t{4} * 3;
     }
     SECTION("in a sliding window") {
         light.store_root().compute_at(out, y);
