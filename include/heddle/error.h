@@ -14,7 +14,9 @@ struct SourceLocation {
     const char *file = nullptr;
     int line = 0;
 
-    static constexpr SourceLocation here(const char *file = __builtin_FILE(), int line = __builtin_LINE()) {
+    /// Nothing if the caller is a template of Heddle's or of the standard library's, whose line would help nobody.
+    static SourceLocation here(const char *file = __builtin_FILE(), int line = __builtin_LINE()) {
+        if (__builtin_strstr(file, "include/heddle/") || __builtin_strstr(file, "include/c++/")) return {};
         return {file, line};
     }
 };

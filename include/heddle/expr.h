@@ -32,12 +32,13 @@ class Var;
 
 /// An immutable, typed expression. Copies share it.
 ///
-/// A handle remembers the line on which it was made or copied, unless that is in Heddle's headers or the standard
-/// library's. The language's functions and operators take their operands by value, so errors name the caller's line.
+/// A handle remembers the user's line on which it was last made or copied. The language's functions and operators take
+/// their operands by value, so their errors can name the caller's line.
 class HEDDLE_EXPORT Expr {
 public:
     Expr() = default;
-    Expr(const Expr &other, SourceLocation where = SourceLocation::here());
+    Expr(const Expr &other, SourceLocation where = SourceLocation::here())
+        : node_(other.node_), where_(where.file ? where : other.where_) {}
     Expr(Expr &&) noexcept = default;
     Expr &operator=(const Expr &) = default;
     Expr &operator=(Expr &&) noexcept = default;

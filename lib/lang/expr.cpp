@@ -63,9 +63,6 @@ Expr Type::max(SourceLocation where) const {
     return Handles::expr(make_highest(ordered_type(*this, where)), where);
 }
 
-Expr::Expr(const Expr &other, SourceLocation where)
-    : node_(other.node_), where_(either(users_line(where), other.where_)) {}
-
 SourceLocation detail::line_of(const Expr &value) {
     return location_of(value);
 }

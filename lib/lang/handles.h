@@ -2,7 +2,6 @@
 #pragma once
 
 #include "lang/function.h"
-#include "support/diagnostics.h"
 
 #include <heddle/func.h>
 
@@ -14,7 +13,7 @@ Type to_public(ir::Type type);
 /// The friend of every handle.
 struct Handles {
     static const Node &node(const Expr &expr) { return expr.node_; }
-    static SourceLocation where(const Expr &expr) { return users_line(expr.where_); }
+    static SourceLocation where(const Expr &expr) { return expr.where_; }
     static Expr expr(Node node, SourceLocation where = {}) {
         Expr result;
         result.node_ = std::move(node);

@@ -5,7 +5,6 @@
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
 
 namespace heddle {
 
@@ -44,14 +43,7 @@ DefaultLocation::~DefaultLocation() {
     default_location = outer_;
 }
 
-SourceLocation users_line(SourceLocation where) {
-    for (const char *folder : {"include/heddle/", "include/c++/"})
-        if (where.file && std::strstr(where.file, folder)) return {};
-    return where;
-}
-
 void refuse(ErrorKind kind, SourceLocation where, const std::string &cause, const std::string &remedy) {
-    where = users_line(where);
     raise(CompileError(kind, remedy.empty() ? cause : cause + "\n  " + remedy, where.file ? where : default_location));
 }
 

@@ -9,9 +9,6 @@
 
 namespace heddle {
 
-/// Nothing for a line of Heddle's headers or of the standard library's, which a default argument gives in a template.
-SourceLocation users_line(SourceLocation where);
-
 /// Throws a CompileError. `cause` names the Func and directive; `remedy` says what to change.
 [[noreturn]] void refuse(ErrorKind kind, SourceLocation where, const std::string &cause, const std::string &remedy);
 

@@ -316,6 +316,13 @@ MISTAKE("an input that was never set") {
     expect("\"in\"", "set", [&] { BLAMED(g.realize({10, 10}, host())); });
 }
 
+MISTAKE("a small input, for an ImageParam that a standard container made") {
+    std::vector<ImageParam> inputs;
+    inputs.emplace_back(UInt(8), 2, "in").set(bytes);
+    g(x, y) = inputs[0](x - 1, y);
+    expect("needs [-1, 8]", "repeat_edge", [&] { BLAMED(g.realize({10, 10}, host())); });
+}
+
 MISTAKE("an input of another type") {
     ImageParam in(Float(32), 2, "in");
     expect("uint8", "of its own type", [&] { BLAMED(in.set(bytes)); });
